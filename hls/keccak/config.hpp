@@ -9,6 +9,7 @@
 // A command is a short program of phases. Each phase is cut into pieces of up to 16 bytes, which
 // pass every core and carry an order for each: absorb this, or add the state to it.
 // Rate: a block every ceil(rounds / rounds a clock) clocks, or a piece a clock if that is slower.
+// A batch loops over its phases, so a message of one block takes three clocks more than its rounds.
 // Latency: 16 clocks from reader to writer.
 #pragma once
 

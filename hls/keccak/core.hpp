@@ -74,8 +74,9 @@ class Core {
     adding_ = 0;
     if (order_of(piece).action != kAbsorb) return;
 
-    put(block_, route.line, piece.data.data);
-    const unsigned filled = filled_ | 1U << route.line;
+    const unsigned line = route.orders[0].line;
+    put(block_, line, piece.data.data);
+    const unsigned filled = filled_ | 1U << line;
     adding_ = route.ends_block ? filled : 0;
     filled_ = route.ends_block ? 0 : filled;
   }
@@ -102,7 +103,7 @@ class Core {
     rounds_left_ = rounds_left_ > RoundsInClock ? rounds_left_ - RoundsInClock : +starting_;
 
     acted_ = acting_;
-    squeezing_ = order_of(acted_).action == kSqueeze ? 1U << acted_.data.route.line : 0;
+    squeezing_ = order_of(acted_).action == kSqueeze ? 1U << acted_.data.route.orders[0].line : 0;
   }
 
   void squeeze() {

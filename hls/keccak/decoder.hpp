@@ -44,6 +44,9 @@ class Decoder {
     if (age_.bit(2)) plan();
     if (age_.bit(1)) take_key(in.key);
     age_ = age_ << 1;
+    batch_bytes_ = product_;
+    product_ = static_cast<std::uint32_t>(batch_.messages) *
+               static_cast<std::uint32_t>(batch_.output_length & 0xffffU);
 
     const unsigned opcode = in.command.opcode();
     if (in.command.valid && unit_of(opcode) == platform::Unit::kKeccak) {
@@ -51,7 +54,8 @@ class Decoder {
       used_ = true;
       opcode_ = opcode;
       sponge_ = Sponge::decode(in.command.words);
-      keyed_ = Seal::decode(in.command.words);  // Open and Crypt have their fields at the same bits
+      batch_ = Batch::decode(in.command.words);
+      keyed_ = Seal::decode(in.command.words);  // every keyed command has its fields at these bits
     }
   }
 
@@ -63,6 +67,8 @@ class Decoder {
     Bits<8> mode, rate, rounds;
   };
 
+  bool hashes() const { return opcode_ == Sponge::kOpcode || opcode_ == Batch::kOpcode; }
+  bool is_masked() const { return opcode_ == OpenMasked::kOpcode || opcode_ == Unmask::kOpcode; }
   bool is_isap() const {
     return binding_.mode == Mode::kIsapK128a || binding_.mode == Mode::kIsapK128;
   }
@@ -81,8 +87,10 @@ class Decoder {
     job_.output_length = sponge_.output_length;
     job_.associated_length = keyed_.associated_length;
     job_.resume = sponge_.resume;
+    job_.closes = hashes();
+    job_.masked = is_masked();
     job_.split = 0;
-    if (opcode_ == Sponge::kOpcode) {
+    if (hashes()) {
       plan_sponge();
     } else if (is_isap()) {
       plan_isap();
@@ -90,6 +98,7 @@ class Decoder {
       plan_cipher();
     }
     plan_transfers();
+    if (opcode_ == Batch::kOpcode) plan_batch();
   }
 
   void plan_sponge() {
@@ -105,10 +114,38 @@ class Decoder {
     }
   }
 
+  void plan_batch() {
+    const bool one_block =
+        batch_.suffix != 0 ? batch_.length < batch_.rate : batch_.length == batch_.rate;
+    job_.program = one_block ? kShortBatch : kLongBatch;
+    job_.resume = false;
+    job_.more_messages = batch_.messages - 1;
+    transfers_.rows = batch_.messages;
+    transfers_.write.bytes = batch_bytes_;
+    if (batch_.messages == 0 || batch_.output_length >> 16 != 0 || batch_bytes_ >> 26 != 0) {
+      fault_ = platform::Fault::kBadCommand;
+    }
+  }
+
+  Program cipher_program() const {
+    switch (opcode_) {
+      case Crypt::kOpcode:
+        return kCrypt;
+      case Seal::kOpcode:
+        return kSeal;
+      case OpenMasked::kOpcode:
+        return kOpenMasked;
+      case Unmask::kOpcode:
+        return kUnmask;
+      default:
+        return kOpen;
+    }
+  }
+
   void plan_cipher() {
     const unsigned rate = binding_.rate, rounds = binding_.rounds;
     const bool alone = opcode_ == Crypt::kOpcode;
-    job_.program = alone ? kCrypt : opcode_ == Seal::kOpcode ? kSeal : kOpen;
+    job_.program = cipher_program();
     job_.block_bytes = rate < 8 ? 1 : rate / 8;
     job_.split = rate == 1 ? 3 : rate == 2 ? 2 : rate == 4 ? 1 : 0;
     job_.suffix = 0x01;
@@ -136,11 +173,12 @@ class Decoder {
       parameters = parameters >> 8 | std::uint64_t{byte} << 48;
     }
     operands_.parameters = parameters;
-    if (opcode_ == Crypt::kOpcode) fault_ = platform::Fault::kBadKey;
+    if (opcode_ == Crypt::kOpcode || is_masked()) fault_ = platform::Fault::kBadKey;
   }
 
   void plan_transfers() {
-    const bool seals = opcode_ == Seal::kOpcode, opens = opcode_ == Open::kOpcode;
+    const bool seals = opcode_ == Seal::kOpcode, reads_twice = opcode_ == Open::kOpcode;
+    const bool opens = reads_twice || opcode_ == OpenMasked::kOpcode;
     const Length length = sponge_.length, tagged(length + kTagBytes);
     const auto input = [this](unsigned bytes) {
       return Segment{sponge_.source_local, sponge_.source, Length(bytes)};
@@ -150,10 +188,12 @@ class Decoder {
     transfers_.reads[1] = input(length);
     transfers_.reads[2] = input(opens ? kTagBytes : 0);
     transfers_.reads[2].address += length;
-    transfers_.reads[3] = input(opens ? +length : 0);
+    transfers_.reads[3] = input(reads_twice ? +length : 0);
+    transfers_.rows = 1;
+    transfers_.stride = batch_.source_stride;
     transfers_.write = {sponge_.destination_local, sponge_.destination,
                         Length(seals ? +tagged : +length)};
-    if (opcode_ == Sponge::kOpcode) {
+    if (hashes()) {
       transfers_.write.bytes = sponge_.output_length;
     } else if (length / kTagBytes == low_mask(26) / kTagBytes) {
       fault_ = platform::Fault::kBadCommand;  // no room for the tag
@@ -170,6 +210,8 @@ class Decoder {
   Bits<4> age_;  // one bit, which moves up as a command is taken in
   Bits<6> opcode_;
   Sponge sponge_;
+  Batch batch_;
+  Bits<32> product_, batch_bytes_;  // of a batch's output
   Seal keyed_;
   Binding binding_;
   Transfers transfers_;

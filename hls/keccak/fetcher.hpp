@@ -11,14 +11,15 @@
 namespace fulgurite {
 namespace keccak {
 
-// A dma::Copy of one row, with the segment as both its source and its destination.
-inline Dispatch copy_of(const Segment& segment, bool valid) {
+// A dma::Copy whose first row has the segment as both its source and its destination.
+inline Dispatch copy_of(const Segment& segment, bool valid, unsigned rows = 1,
+                        std::uint64_t source_stride = 0) {
   constexpr unsigned kBothLocal = 3U << 16;
   const std::uint64_t address = segment.address;
   Dispatch copy{Bit(valid), {}};
   copy.words.word[0] = dma::Copy::kOpcode | (segment.local ? kBothLocal : 0) | address << 32;
   copy.words.word[1] = address | std::uint64_t{segment.bytes} << 32;
-  copy.words.word[2] = 1;
+  copy.words.word[2] = rows | source_stride << 32;
   return copy;
 }
 
@@ -37,12 +38,15 @@ class Fetcher {
   };
 
   Out outputs() const {
-    return {copy_of(read_.data, read_.valid), copy_of(write_.data, write_.valid), room_};
+    return {copy_of(read_.data, read_.valid, rows_, stride_), copy_of(write_.data, write_.valid),
+            room_};
   }
 
   void tick(const In& in) {
     write_ = {Bit(!begun_ && in.transfers.write.bytes != 0), in.transfers.write};
     begun_ = true;
+    rows_ = in.transfers.rows;
+    stride_ = in.transfers.stride;
     room_ = unsent_ < kMostUnsent;
     unsent_ = unsent_ + in.line_made - (in.line_sent && unsent_ != 0);  // a row may spill a line
 
@@ -67,7 +71,9 @@ class Fetcher {
   Bit begun_, reading_, room_;
   Bits<bits_for(2 * kMostUnsent - 1)> unsent_;
   Bits<3> next_;
-  Bits<22> more_lines_;
+  Bits<22> more_lines_;  // of the first row: no read follows one of several rows
+  MessageCount rows_;
+  Bits<32> stride_;
   Stream<Segment> read_, write_;
 };
 

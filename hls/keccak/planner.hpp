@@ -39,6 +39,7 @@ class Planner {
     text_left_ = phase.length;
     text_over_ = false;
     spare_ = phase.lead;
+    mask_line_ = 0;
     begin_block();
   }
 
@@ -69,6 +70,7 @@ class Planner {
     cut_.data.suffix = falls_short && !text_over_ ? +phase_.suffix : 0;
     cut_.data.closing_byte = {Bit(pads && phase_.closes && ends_phase), Bits<4>(room_ - 1)};
     describe_route(count, last_line_ && (pads || !falls_short), ends_phase, ends_byte);
+    if (phase_.masks) order_mask();
 
     first_bit_ = next_bit;
     if (!ends_byte) return;
@@ -96,22 +98,31 @@ class Planner {
     Route& route = cut_.data.route;
     route.count = count;
     route.split = phase_.split;
-    route.line = line_;
-    route.ends_block = last_line_ || ends_phase;
+    route.ends_block = (last_line_ || ends_phase) && !phase_.gathers;
     route.orders = phase_.orders;
     if (phase_.rekeys && ends_phase && ends_byte) {
       route.orders[kStreamCore].rounds = phase_.key_rounds;
     }
-    for (Order& order : route.orders) order.rounds = fills_block ? +order.rounds : 0;
+    for (Order& order : route.orders) {
+      order.line = line_;
+      order.rounds = fills_block ? +order.rounds : 0;
+    }
     route.sink = ends_byte ? +phase_.sink : +kNowhere;
     route.reports = phase_.reports && ends_phase && ends_byte;
+  }
+
+  void order_mask() {
+    const bool last = mask_line_ == kMaskLines - 1;
+    cut_.data.route.orders[kWideCore] = {Bits<3>(kSqueeze), mask_line_,
+                                         Rounds(last ? kMaskRounds : 0)};
+    mask_line_ = last ? 0 : mask_line_ + 1;
   }
 
   Bit active_;
   Phase phase_;
   Length text_left_;
   Bit text_over_;  // only padding is left
-  Bits<4> line_;
+  Bits<4> line_, mask_line_;
   ByteCount room_;  // bytes of the block in this line
   Bits<8> beyond_line_;
   Bit last_line_;

@@ -24,7 +24,22 @@ constexpr unsigned bits_in_slice(unsigned split) { return 8U >> split; }
 // The cores, in the order that a piece passes them.
 enum : unsigned { kStreamCore, kNarrowCore, kWideCore, kCores };
 
-enum Program : unsigned { kSponge, kCrypt, kSeal, kOpen, kIsapSeal, kIsapOpen, kPrograms };
+enum Program : unsigned {
+  kSponge,
+  kShortBatch,  // each message is one block
+  kLongBatch,
+  kCrypt,
+  kSeal,
+  kOpen,
+  kOpenMasked,
+  kUnmask,
+  kIsapSeal,
+  kIsapOpen,
+};
+using MessageCount = Bits<16>;
+
+// The mask over unchecked plaintext is squeezed from Keccak-p[1600, 12], ten lines at a time.
+constexpr unsigned kMaskRounds = 12, kMaskLines = 10;
 
 struct Segment {
   Bit local;
@@ -36,20 +51,26 @@ struct Segment {
 // What a command reads, in order, and writes. Any of them may be empty.
 struct Transfers {
   std::array<Segment, 4> reads;
+  MessageCount rows;  // of a read
+  Bits<32> stride;
   Segment write;
-  FULGURITE_PINS(reads, write)
+  FULGURITE_PINS(reads, rows, stride, write)
 };
 
 struct Job {
-  Bits<3> program;
+  Bits<4> program;
   Bit wide, resume;
+  Bit closes;  // the padding ends with a 1
+  Bit masked;
+  MessageCount more_messages;  // after the first
   Length length, associated_length, output_length;
   Bits<8> block_bytes;
   Split split;
   Bits<8> suffix;
   Rounds hash_rounds, stream_rounds, key_rounds, bit_rounds;  // ISAP's sH, sE, sK and sB
-  FULGURITE_PINS(program, wide, resume, length, associated_length, output_length, block_bytes,
-                 split, suffix, hash_rounds, stream_rounds, key_rounds, bit_rounds)
+  FULGURITE_PINS(program, wide, resume, closes, masked, more_messages, length, associated_length,
+                 output_length, block_bytes, split, suffix, hash_rounds, stream_rounds, key_rounds,
+                 bit_rounds)
 };
 
 // What a keyed job absorbs that does not come from memory.
@@ -70,11 +91,12 @@ enum Action : unsigned {
   kClearTail,  // zeroes the last 16 bytes of f[400]'s state
 };
 
-// A core acts, and then runs `rounds` rounds.
+// A core acts on a line of its state, and then runs `rounds` rounds.
 struct Order {
   Bits<3> action;
+  Bits<4> line;  // the Planner's to fill in
   Rounds rounds;
-  FULGURITE_PINS(action, rounds)
+  FULGURITE_PINS(action, line, rounds)
 };
 using Orders = std::array<Order, kCores>;
 
@@ -84,30 +106,31 @@ struct Phase {
   Bits<2> domain;  // of an initial value
   Length length;
   Bits<8> block_bytes;
-  Bits<2> first_line;  // where in the state a block begins
+  Bits<4> first_line;  // where in the state a block begins
   Bits<4> lead;        // bytes of the phase before that come first
   Split split;
   Bit rekeys;      // as ISAP: a byte's top bit first, and `key_rounds` after the last bit
   Bits<8> suffix;  // the padding's first byte, or 0 for none
   Bit closes;      // the padding ends with a 1
+  Bit gathers;     // the block stays in the core's buffer
+  Bit masks;       // the wide core goes through its own block, a line a piece
   Orders orders;
   Rounds key_rounds;
   Bits<2> sink;
   Bit reports;  // the sequencer waits until its last piece has passed
   FULGURITE_PINS(source, domain, length, block_bytes, first_line, lead, split, rekeys, suffix,
-                 closes, orders, key_rounds, sink, reports)
+                 closes, gathers, masks, orders, key_rounds, sink, reports)
 };
 
 // Where a piece belongs, and what is to be done with it.
 struct Route {
   ByteCount count;  // bytes of text; padding follows them
   Split split;
-  Bits<4> line;  // of the state
   Bit ends_block;
   Orders orders;  // each core takes the first, and passes on the rest
   Bits<2> sink;
   Bit reports;
-  FULGURITE_PINS(count, split, line, ends_block, orders, sink, reports)
+  FULGURITE_PINS(count, split, ends_block, orders, sink, reports)
 };
 
 // How to make a piece.

@@ -13,6 +13,8 @@ enum class Step : std::uint8_t {
   kAbsorbMessage,
   kSqueezeOutput,
   kEndSponge,
+  kGatherMessage,
+  kAddGathered,
   // Both keyed modes.
   kClearBoth,
   kAbsorbAssociated,
@@ -28,6 +30,9 @@ enum class Step : std::uint8_t {
   kNonceBoth,
   kStartStream,
   kStartMac,
+  kStartMask,
+  kDecryptAndMask,
+  kAddMask,
   // ISAP.
   kNonceForMac,
   kStartHash,
@@ -45,10 +50,26 @@ enum class Step : std::uint8_t {
 
 constexpr unsigned kMostSteps = 32;
 
+// The steps from `first` to before `end` run once for each message but the first.
+struct Loop {
+  unsigned first, end;
+};
+constexpr Loop loop_of(unsigned program) {
+  return program == kShortBatch ? Loop{3, 7} : program == kLongBatch ? Loop{2, 5} : Loop{0, 0};
+}
+
 // clang-format off
-constexpr Step kSteps[8][kMostSteps] = {
+constexpr Step kSteps[16][kMostSteps] = {
     // kSponge
     {Step::kStartSponge, Step::kAbsorbMessage, Step::kSqueezeOutput, Step::kEndSponge},
+    // kShortBatch: a message gathers while the one before it is permuted.
+    {Step::kGatherMessage, Step::kStartSponge, Step::kAddGathered,
+     Step::kGatherMessage, Step::kSqueezeOutput, Step::kStartSponge, Step::kAddGathered,
+     Step::kSqueezeOutput, Step::kEndSponge},
+    // kLongBatch
+    {Step::kStartSponge, Step::kAbsorbMessage,
+     Step::kSqueezeOutput, Step::kStartSponge, Step::kAbsorbMessage,
+     Step::kSqueezeOutput, Step::kEndSponge},
     // kCrypt
     {Step::kClearBoth, Step::kKeyBoth, Step::kNonceBoth, Step::kStartStream,
      Step::kAddStream, Step::kEndKeyed},
@@ -60,6 +81,14 @@ constexpr Step kSteps[8][kMostSteps] = {
     {Step::kClearBoth, Step::kKeyBoth, Step::kNonceBoth, Step::kStartMac, Step::kStartStream,
      Step::kAbsorbAssociated, Step::kDelimit, Step::kAbsorbCiphertext,
      Step::kCheckTag, Step::kAddStream, Step::kEndKeyed},
+    // kOpenMasked
+    {Step::kClearBoth, Step::kKeyBoth, Step::kNonceBoth,
+     Step::kStartMac, Step::kStartStream, Step::kStartMask,
+     Step::kAbsorbAssociated, Step::kDelimit, Step::kDecryptAndMask,
+     Step::kCheckTag, Step::kEndKeyed},
+    // kUnmask
+    {Step::kClearBoth, Step::kKeyBoth, Step::kNonceBoth, Step::kStartMask,
+     Step::kAddMask, Step::kEndKeyed},
     // kIsapSeal
     {Step::kClearBoth, Step::kNonceForMac, Step::kStartHash,
      Step::kKeyStream, Step::kStartStreamKey, Step::kRekeyWithNonce,
@@ -111,8 +140,16 @@ class PhaseOf {
   }
   PhaseOf& padded() {
     phase_.suffix = job_.suffix;
-    phase_.closes = job_.program == kSponge;
+    phase_.closes = job_.closes;
     return *this;
+  }
+  PhaseOf& gathered() {
+    phase_.gathers = true;
+    return *this;
+  }
+  PhaseOf& masked() {
+    phase_.masks = true;
+    return to(kWrite);
   }
   PhaseOf& rekeying(Source source) {
     phase_.block_bytes = 1;
@@ -121,8 +158,18 @@ class PhaseOf {
     return from(source).stream(kAbsorb, job_.bit_rounds);
   }
 
-  PhaseOf& stream(Action action, unsigned rounds = 0) { return order(kStreamCore, action, rounds); }
-  PhaseOf& mac(Action action, unsigned rounds = 0) { return order(kNarrowCore, action, rounds); }
+  // The MAC absorbs ciphertext, so to decrypt in one pass the f[400] cores change places.
+  PhaseOf& stream(Action action, unsigned rounds = 0) {
+    if (job_.masked) return order(kNarrowCore, action, rounds);
+    return order(kStreamCore, action, rounds);
+  }
+  PhaseOf& mac(Action action, unsigned rounds = 0) {
+    if (job_.masked) return order(kStreamCore, action, rounds);
+    return order(kNarrowCore, action, rounds);
+  }
+  PhaseOf& mask(Action action, unsigned rounds = 0) {
+    return job_.masked ? order(kWideCore, action, rounds) : *this;
+  }
   PhaseOf& sponge(Action action, unsigned rounds = 0) {
     if (job_.wide) return order(kWideCore, action, rounds);
     return order(kNarrowCore, action, rounds);
@@ -143,7 +190,7 @@ class PhaseOf {
 
  private:
   PhaseOf& order(unsigned core, Action action, unsigned rounds) {
-    phase_.orders[core] = {Bits<3>(action), Rounds(rounds)};
+    phase_.orders[core] = {Bits<3>(action), Bits<4>(0), Rounds(rounds)};
     return *this;
   }
 
@@ -152,8 +199,11 @@ class PhaseOf {
 };
 
 // The first byte of an initial value.
-enum Domain : unsigned { kSealedStream = 1, kMac = 2, kBareStream = 3 };
+enum Domain : unsigned { kMask = 0, kSealedStream = 1, kMac = 2, kBareStream = 3 };
 enum IsapDomain : unsigned { kIvA = 1, kIvKa = 2, kIvKe = 3 };
+
+// No state has this line, so absorbing it only ends the block.
+constexpr unsigned kNoLine = 15;
 
 // clang-format off
 inline Phase phase_of(Step step, const Job& job) {
@@ -165,8 +215,10 @@ inline Phase phase_of(Step step, const Job& job) {
     case Step::kAbsorbMessage:    return p.from(kMemory).blocks(job.length).padded().sponge(kAbsorb, hash);
     case Step::kSqueezeOutput:    return p.blocks(job.output_length).sponge(kSqueeze, hash).to(kWrite);
     case Step::kEndSponge:        return p.sponge(kAbsorb).ending();  // waits for the last round
+    case Step::kGatherMessage:    return p.from(kMemory).blocks(job.length).padded().sponge(kAbsorb).gathered();
+    case Step::kAddGathered:      return p.from(kZeros, kNoLine).sponge(kAbsorb, hash);
 
-    case Step::kClearBoth:        return p.stream(kClear).mac(kClear);
+    case Step::kClearBoth:        return p.stream(kClear).mac(kClear).mask(kClear);
     case Step::kAbsorbAssociated: return p.from(kMemory).blocks(job.associated_length).padded().mac(kAbsorb, hash);
     case Step::kDelimit:          return p.from(kDelimiter, 3).mac(kAbsorb);
     case Step::kEncryptAndAbsorb: p.stream(kSqueeze, stream).to(kWrite);  // fall through
@@ -174,12 +226,15 @@ inline Phase phase_of(Step step, const Job& job) {
     case Step::kAddStream:        return p.from(kMemory).blocks(job.length).stream(kSqueeze, stream).to(kWrite);
     case Step::kWriteTag:         return p.mac(kSqueeze).to(kWrite);
     case Step::kCheckTag:         return p.from(kMemory).mac(kSqueeze).to(kCheck);
-    case Step::kEndKeyed:         return p.stream(kClear).mac(kClear).ending();
+    case Step::kEndKeyed:         return p.stream(kClear).mac(kClear).mask(kClear).ending();
 
-    case Step::kKeyBoth:          return p.from(kKey).stream(kAbsorb).mac(kAbsorb);
-    case Step::kNonceBoth:        return p.from(kNonce, 1).stream(kAbsorb).mac(kAbsorb);
+    case Step::kKeyBoth:          return p.from(kKey).stream(kAbsorb).mac(kAbsorb).mask(kAbsorb);
+    case Step::kNonceBoth:        return p.from(kNonce, 1).stream(kAbsorb).mac(kAbsorb).mask(kAbsorb);
     case Step::kStartStream:      return p.initial_value(stream_domain, 2).stream(kAbsorb, stream);
     case Step::kStartMac:         return p.initial_value(kMac, 2).mac(kAbsorb, hash);
+    case Step::kStartMask:        return p.initial_value(kMask, 2).mask(kAbsorb, kMaskRounds);
+    case Step::kDecryptAndMask:   p.padded().mac(kAbsorb, hash).stream(kSqueeze, stream);  // fall through
+    case Step::kAddMask:          return p.from(kMemory).blocks(job.length).masked();
 
     case Step::kNonceForMac:      return p.from(kNonce).mac(kAbsorb);
     case Step::kStartHash:        return p.initial_value(kIvA, 1).mac(kAbsorb, hash);

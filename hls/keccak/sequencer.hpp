@@ -37,14 +37,24 @@ class Sequencer {
     }
     if (in.reported) waiting_ = false;
     if (!step_.valid) {
-      step_ = {Bit(true), Bits<5>(static_cast<unsigned>(kSteps[in.job.program][next_]))};
-      next_ += 1;
+      step_ = {Bit(true), StepCode(static_cast<unsigned>(kSteps[in.job.program][next_]))};
+      advance(in.job);
     }
   }
 
  private:
+  using StepCode = Bits<6>;
+
+  void advance(const Job& job) {
+    const Loop loop = loop_of(job.program);
+    const bool forks = next_ == loop.first - 1 || next_ == loop.end - 1;
+    next_ = !forks ? next_ + 1 : repeats_ != job.more_messages ? loop.first : loop.end;
+    if (forks) repeats_ += 1;
+  }
+
   Bits<bits_for(kMostSteps - 1)> next_;
-  Stream<Bits<5>> step_;
+  MessageCount repeats_;
+  Stream<StepCode> step_;
   Stream<Phase> phase_;
   Bit waiting_, finished_;
 };

@@ -45,6 +45,8 @@ void check_copy(bool local) {
   expect(copy.source == 0x89abcdef && copy.destination == 0x89abcdef, "its addresses");
   expect(copy.source_local == Bit(local) && copy.destination_local == Bit(local), "its memories");
   expect(copy.row_bytes == 0x3fffffd && copy.rows == 1, "its size");
+  const dma::Copy rows = dma::Copy::decode(copy_of({}, true, 65535, 0xfedcba98).words);
+  expect(rows.rows == 65535 && rows.source_stride == 0xfedcba98, "its rows");
 }
 
 }  // namespace

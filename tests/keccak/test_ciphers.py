@@ -48,6 +48,29 @@ def test_every_rate_and_round_count(ol, model, noise, rate):
         assert stream.decrypt(nonce, encrypted) == data
 
 
+@pytest.mark.parametrize("rate", RATES)
+def test_long_messages_are_opened_in_one_pass(ol, noise, rate):
+    cipher = ol.keccak.aead(KEY, rate)
+    for length in (257, 320, 335, 481):
+        data, associated = noise(length), noise(length % 19)
+        sealed = cipher.encrypt(NONCE, data, associated)
+        sealing = ol.last_run.cycles
+        assert cipher.decrypt(NONCE, sealed, associated) == data
+        assert ol.last_run.cycles < 1.25 * sealing + 190
+
+
+def test_a_long_forgery_is_never_written_to_out_or_unmasked(ol, noise):
+    cipher, untouched = ol.keccak.aead(KEY), b"\xee" * 1000
+    sealed, out, cycles = cipher.encrypt(NONCE, noise(1000)), filled(untouched), set()
+    for bit in (0, 4000, 7999, 8000, 8127):
+        with ol.device.watch_bus() as bursts, pytest.raises(InvalidTag):
+            cipher.decrypt(NONCE, filled(flipped(sealed, bit)), out=out)
+        written = {burst.address - out.device_address for burst in bursts if burst.write}
+        assert written and not written & set(range(1000))
+        cycles.add(ol.last_run.cycles)
+    assert len(cycles) == 1
+
+
 def test_every_length_around_the_blocks(ol, model, noise):
     messages = [(noise(16), noise(length), noise(length * 7 % 35)) for length in range(50)]
     sealed = ol.keccak.aead(KEY).encrypt_many(messages)
@@ -122,8 +145,9 @@ def test_a_flipped_bit_anywhere_is_refused_in_the_same_cycles(ol, noise, make):
 
 
 @every_cipher
-def test_no_plaintext_of_a_forgery_reaches_memory(ol, make):
-    ol.runner.max_buffer_bytes = 1000
+@pytest.mark.parametrize("buffer_bytes", [1000, 10_000])
+def test_no_plaintext_of_a_forgery_reaches_memory(ol, make, buffer_bytes):
+    ol.runner.max_buffer_bytes = buffer_bytes
     # Not `noise`: other tests use its first bytes as a nonce, which stays in their command lists.
     cipher, data = make(ol), np.random.default_rng(1).bytes(6000)
     sealed = cipher.encrypt(NONCE, data)
@@ -165,11 +189,12 @@ def test_one_forgery_spoils_a_batch(ol):
 
 
 @every_cipher
-def test_cycles_depend_on_no_key_and_no_data(ol, noise, make):
+@pytest.mark.parametrize("length", [100, 400])
+def test_cycles_depend_on_no_key_and_no_data(ol, noise, make, length):
     seen = set()
     for draw in (bytes, noise, noise, lambda size: b"\xff" * size):
         cipher, nonce, associated = make(ol, draw(16)), draw(16), draw(9)
-        sealed = cipher.encrypt(nonce, draw(100), associated)
+        sealed = cipher.encrypt(nonce, draw(length), associated)
         sealing = ol.last_run.cycles
         cipher.decrypt(nonce, sealed, associated)
         seen.add((sealing, ol.last_run.cycles))

@@ -10,7 +10,7 @@ from fulgurite import HardwareError
 from fulgurite.commands import CommandList
 from fulgurite.layouts.aes import Ecb
 from fulgurite.layouts.dma import Copy
-from fulgurite.layouts.keccak import Crypt, Mode, Open, Seal, Sponge
+from fulgurite.layouts.keccak import Batch, Crypt, Mode, Open, OpenMasked, Seal, Sponge, Unmask
 from fulgurite.layouts.platform import KeyKind
 
 KEY = bytes(range(50, 66))
@@ -132,6 +132,27 @@ def test_no_keyed_state_is_left_to_save(ol, listed, kind, mode):
         assert read(state) == bytes(50)
 
 
+@pytest.mark.parametrize("forged", [False, True])
+def test_one_pass_writes_only_masked_plaintext_and_leaves_no_state(
+    ol, model, noise, listed, forged
+):
+    data, nonce = noise(500), noise(16)
+    sealed = model.aead(KEY, nonce, data, b"", 128, 20)
+    with ol.runner.call() as call:
+        _, source = placed(call, sealed[:-1] + bytes([sealed[-1] ^ forged]))
+        (masked, destination), (state, at) = placed(call, bytes(500)), placed(call, b"\xff" * 200)
+        keyed = {"key_slot": keccak_slot(call, Mode.AEAD), "nonce": model.number(nonce)}
+        opening = OpenMasked(**keyed, source=source, destination=destination, length=500)
+        save = Sponge(wide=1, resume=1, rate=200, rounds=0, destination=at, output_length=200)
+        if forged:
+            with pytest.raises(HardwareError, match="failed authentication"):
+                call.run(listed(opening))
+        call.run(listed(save) if forged else listed(opening, save))
+        written = 256 if forged else 500  # the fault drops the last bursts
+        assert read(masked)[:written] == model.add(data, model.mask(KEY, nonce, 500, 20))[:written]
+        assert read(state) == bytes(200)
+
+
 def test_a_bad_tag_stops_the_list_and_leaves_no_state(ol, listed):
     with ol.runner.call() as call:
         (_, text), (state, at) = placed(call, bytes(64)), placed(call, b"\xff" * 50)
@@ -151,6 +172,9 @@ def test_a_bad_tag_stops_the_list_and_leaves_no_state(ol, listed):
         (Seal, (Mode.STREAM, 128, 20)),
         (Open, (Mode.STREAM, 128, 20)),
         (Crypt, (Mode.AEAD, 128, 20)),
+        (OpenMasked, (Mode.STREAM, 128, 20)),
+        (OpenMasked, (Mode.ISAP_K128A, 128, 20)),
+        (Unmask, (Mode.ISAP_K128, 128, 20)),
         (Crypt, (Mode.ISAP_K128, 128, 20)),
         (Seal, (Mode.AEAD, 0, 20)),
         (Seal, (Mode.AEAD, 96, 20)),
@@ -189,6 +213,9 @@ def test_aes_and_keccak_refuse_each_others_keys(ol, listed):
         (Sponge(wide=1, rate=201, rounds=24), "bad_command"),
         (Sponge(wide=1, rate=136, rounds=25), "bad_command"),
         (Seal(key_slot=0, nonce=0, source=0, destination=0, length=2**26 - 16), "bad_command"),
+        (Batch(**SHAKE128, messages=0, source_stride=0), "bad_command"),
+        (Batch(**SHAKE128, messages=1, source_stride=0, output_length=1 << 16), "bad_command"),
+        (Batch(**SHAKE128, messages=1 << 15, source_stride=0, output_length=2048), "bad_command"),
         (Sponge(**SHAKE128, source=0, length=5000), "bus_read"),
         (Sponge(**SHAKE128, destination=0, output_length=5000), "bus_write"),
         (Sponge(**SHAKE128, source=1 << 19, source_local=1, length=9), "local_address"),

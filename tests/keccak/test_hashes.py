@@ -104,7 +104,7 @@ def test_many_short_messages_ring_once(ol, noise):
     messages = [noise(length % 90) for length in range(500)]
     assert ol.keccak.sha3_many(iter(messages)) == [hashlib.sha3_256(m).digest() for m in messages]
     assert ol.last_run.doorbells == 1
-    assert ol.last_run.commands == 500 + 2 * 7 + 1  # seven windows, in and out, and one wipe
+    assert ol.last_run.commands == 1
     assert ol.last_run.register_writes <= 3
     assert ol.keccak.sha3_many([]) == []
 

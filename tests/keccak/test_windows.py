@@ -1,6 +1,4 @@
-"""Many short messages, which go through the scratchpad."""
-
-import hashlib
+"""Many short messages of a cipher, which go through the scratchpad."""
 
 import numpy as np
 import pynq
@@ -12,32 +10,21 @@ KEY = bytes(range(16))
 MEMORIES = [{}, {"latency": 1}, {"latency": 300, "stall_percent": 50}, {"bytes_per_cycle": 0.5}]
 
 
-def digests(messages):
-    return [hashlib.sha3_256(message).digest() for message in messages]
-
-
-@pytest.mark.parametrize(("board", "most"), [("pynq-z2", 97), ("kv260", 84)])
-def test_a_short_message_does_not_wait_for_ddr(overlay, noise, board, most):
-    ol, cycles = overlay("crypto", board), set()
-    for messages in ([noise(64) for _ in range(300)], [bytes(64)] * 300):
-        assert ol.keccak.sha3_many(messages) == digests(messages)
-        cycles.add(ol.last_run.cycles)
-    assert len(cycles) == 1 and cycles.pop() <= 300 * most
+def notes(noise, count, length=48):
+    return [(noise(16), noise(length), b"") for _ in range(count)]
 
 
 @pytest.mark.parametrize("memory", MEMORIES, ids=str)
 def test_short_long_and_pynq_messages_keep_their_order(ol, noise, memory):
-    direct = pynq.allocate(40, np.uint8)
+    cipher, direct = ol.keccak.aead(KEY), pynq.allocate(40, np.uint8)
     direct[:] = 7
-    messages = [noise(length * 37 % 530) for length in range(73)]
-    messages[5:5] = [direct, noise(5000)]
+    texts = [noise(length * 37 % 530) for length in range(45)]
+    texts[5:5] = [direct, noise(5000)]
+    messages = [(noise(16), text, b"") for text in texts]
+    sealed = [cipher.encrypt(*message) for message in messages]
     ol.device.set_memory(**memory)
-    assert ol.keccak.sha3_many(messages) == digests(messages)
+    assert cipher.encrypt_many(messages) == sealed
     assert ol.last_run.doorbells == 1 and ol.last_run.busy["wiper"]
-
-
-def test_empty_messages_may_have_empty_results(ol):
-    assert ol.keccak.shake_many([b""] * 40, 0) == [b""] * 40
 
 
 @pytest.mark.parametrize("make", ["isap", "aead"])
@@ -53,21 +40,22 @@ def test_the_ciphers_give_what_they_give_one_by_one(ol, noise, make):
 
 @pytest.mark.parametrize(("kib", "used"), [(1, 1024), (64, 8192)])
 def test_only_the_windows_are_used_and_they_are_wiped(ol, noise, monkeypatch, kib, used):
-    before, messages = noise(9000), [noise(64) for _ in range(150)]
+    before, messages, cipher = noise(9000), notes(noise, 150), ol.keccak.aead(KEY)
+    sealed = [cipher.encrypt(*message) for message in messages]
     ol.dma.write_scratchpad(0, before)
     with monkeypatch.context() as smaller:
         smaller.setitem(ol.runner.parameters, "scratchpad_kib", kib)
-        assert ol.keccak.sha3_many(messages) == digests(messages)
+        assert cipher.encrypt_many(messages) == sealed
     assert ol.dma.read_scratchpad(0, 9000) == bytes(used) + before[used:]
 
 
-def test_a_few_messages_leave_the_scratchpad_alone(ol):
+def test_a_few_messages_leave_the_scratchpad_alone(ol, noise):
     ol.dma.write_scratchpad(0, b"mine")
-    ol.keccak.sha3_many([b"message"] * 31)
+    ol.keccak.aead(KEY).encrypt_many(notes(noise, 31))
     assert ol.dma.read_scratchpad(0, 4) == b"mine"
 
 
-def test_a_failure_leaves_no_message_on_chip(ol):
+def test_a_failure_leaves_no_message_on_chip(ol, noise):
     cipher, nonce = ol.keccak.aead(KEY), bytes(16)
     sealed = cipher.encrypt(nonce, b"a private message")
     with pytest.raises(InvalidTag):
@@ -76,5 +64,5 @@ def test_a_failure_leaves_no_message_on_chip(ol):
 
     ol.device.inject_fault("write")
     with pytest.raises(HardwareError):
-        ol.keccak.sha3_many([b"a private message"] * 40)
+        cipher.encrypt_many(notes(noise, 40))
     assert not any(ol.dma.read_scratchpad())

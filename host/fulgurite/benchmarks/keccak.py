@@ -17,6 +17,7 @@ from ..verify.measurement import Jobs, Measurement
 
 _AEAD_BYTES = 8 << 10
 _AEAD_TARGET = 0.51
+_OPENING_TARGET = 0.85
 _HASH_BYTES = 64 << 10
 _HASH_TARGETS = {"pynq-z2": 0.19, "kv260": 0.10}
 _ISAP_BYTES = (16, 64, 256, 1 << 10, 4 << 10, 16 << 10, 64 << 10)
@@ -24,6 +25,8 @@ _ISAP_HASH_ROUNDS = {"k-128a": 16, "k-128": 20}
 _MESSAGE_BYTES = range(1, (256 << 20) + 1)
 _ISAP_BOARD = "pynq-z2"
 _BATCH = 1000, 64  # messages, and bytes in each
+_BATCH_SHARE = 0.5  # of the limit
+_SHA3_BLOCK_BYTES = 136
 
 
 def _size(size: int) -> str:
@@ -69,24 +72,31 @@ def _round_trip_cycles(overlay: Overlay, cipher: AeadCipher, size: int) -> tuple
 def _aead(overlay: Overlay) -> list[Measurement]:
     size, limit = _AEAD_BYTES, _limit(overlay, 400, 20, 16)
     sealing, opening = _round_trip_cycles(overlay, overlay.keccak.aead(bytes(range(16))), size)
+    bus = 8 / overlay.parameters["bus_bits"]
     work = f"f[400] authenticated {{}}, {_size(size)}, rate 128, 20 rounds"
     return [
         _per_byte(
             overlay, work.format("encryption"), sealing, size, limit, _AEAD_TARGET, "Fulmine 0.51"
         ),
-        _per_byte(overlay, work.format("decryption (two passes)"), opening, size, 2 * limit),
+        # No plaintext may cross the bus until the tag is checked, so that time comes on top.
+        _per_byte(overlay, work.format("decryption"), opening, size, limit + bus, _OPENING_TARGET),
     ]
 
 
 def _sha3(overlay: Overlay) -> list[Measurement]:
-    rng, limit = np.random.default_rng(3), _limit(overlay, 1600, 24, 136)
-    count, size = _BATCH
-    jobs = {
-        _size(_HASH_BYTES): ([rng.bytes(_HASH_BYTES)], _HASH_TARGETS.get(overlay.board)),
-        f"{count:,} messages of {_size(size)}": ([rng.bytes(size) for _ in range(count)], None),
+    rng, (count, size) = np.random.default_rng(3), _BATCH
+    lengths = {
+        _size(_HASH_BYTES): [_HASH_BYTES],
+        f"{count:,} messages of {_size(size)}": count * [size],
+        f"{count:,} messages of 0 to 999 B": list(range(count)),
     }
     measurements = []
-    for work, (messages, target) in jobs.items():
+    for work, sizes in lengths.items():
+        messages = [rng.bytes(length) for length in sizes]
+        # Every block takes a whole permutation, however few of its bytes are the message's.
+        blocks = sum(length // _SHA3_BLOCK_BYTES + 1 for length in sizes)
+        limit = blocks * _limit(overlay, 1600, 24, sum(sizes))
+        target = _HASH_TARGETS.get(overlay.board) if len(sizes) == 1 else limit / _BATCH_SHARE
         if overlay.keccak.sha3_many(messages) != [hashlib.sha3_256(m).digest() for m in messages]:
             raise SimulationError("SHA3-256 differs from hashlib's")
         cycles, total = overlay.last_run.cycles, sum(map(len, messages))

@@ -75,6 +75,12 @@ def start(key: bytes, nonce: bytes, domain: int, rate: int, rounds: int) -> int:
     return permute(number(key + nonce + bytes([domain, rate, rounds])), rounds)
 
 
+def mask(key: bytes, nonce: bytes, length: int, rounds: int) -> bytes:
+    """What hides unchecked plaintext, at a rate of 128 bits."""
+    state = permute(number(key + nonce + bytes([0, 128, rounds])), 12, 1600)
+    return squeeze(state, length, 1280, 12, 1600)
+
+
 def stream(key: bytes, nonce: bytes, data: bytes, rate: int, rounds: int, domain: int = 3) -> bytes:
     return add(data, squeeze(start(key, nonce, domain, rate, rounds), len(data), rate, rounds))
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ...layouts.keccak import Crypt, Open, Seal, Sponge
+from ...layouts.keccak import Batch, Crypt, Open, OpenMasked, Seal, Sponge, Unmask
 from ..engine import ClockCheck, Engine
 from ..netlist import Netlist
 from ..socket import CLEAR, Socket
@@ -70,7 +70,7 @@ def _wire_channel(net: Netlist) -> None:
 
 ENGINE = Engine(
     wire=_wire,
-    commands=(Sponge, Seal, Open, Crypt),
+    commands=(Sponge, Seal, Open, Crypt, Batch, OpenMasked, Unmask),
     driver="fulgurite.drivers.keccak:KeccakDriver",
     checks="fulgurite.verify.engines.keccak:CHECKS",
     benchmarks="fulgurite.benchmarks.keccak:BENCHMARKS",

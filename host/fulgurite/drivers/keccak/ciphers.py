@@ -1,13 +1,13 @@
 """The keyed modes. A message is one command, because a keyed state never leaves the chip."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from ...errors import HardwareError, InvalidTag
 from ...layouts.base import Command
-from ...layouts.keccak import Crypt, Mode, Open, Seal
+from ...layouts.keccak import Crypt, Mode, Open, OpenMasked, Seal, Unmask
 from ...layouts.platform import KeyKind
 from ..buffers import Bytes, apart_from, as_bytes, snapshot
 from ..call import Call
@@ -30,6 +30,7 @@ TAG_BYTES = 16
 MAX_MESSAGE_BYTES = MAX_TRANSFER_BYTES - TAG_BYTES  # plaintext and associated data together
 RATES = (1, 2, 4, 8, 16, 32, 64, 128)
 ISAP_VARIANTS = {"k-128a": Mode.ISAP_K128A, "k-128": Mode.ISAP_K128}
+_READ_TWICE_BYTES = 256  # a second pass over so little costs less than a second command
 
 
 class KeccakKey:
@@ -37,6 +38,7 @@ class KeccakKey:
 
     def __init__(self, key: Any, mode: Mode, rate: int = 0, rounds: int = 0) -> None:
         self._slot = checks.sixteen_bytes(key, "key") + bytes((mode, rate, rounds, 0))
+        self.mode = mode
 
     @classmethod
     def sponge(
@@ -71,16 +73,28 @@ class _Message:
     text: Operand
     associated: Bytes
 
-    def commands(self, slot: int, text: Addresses, associated: Addresses) -> list[Command]:
+    def commands(
+        self, slot: int, masked: bool, text: Addresses, associated: Addresses
+    ) -> list[Command]:
         fields = {"source": text.source, "destination": text.destination, "length": self.length}
-        fields |= {"source_local": text.local, "destination_local": text.local}
         if self.associated.size:
             fields |= {"associated": associated.source, "associated_length": self.associated.size}
             fields["associated_local"] = associated.local
-        return [self.kind(key_slot=slot, nonce=self.nonce, **fields)]
+        keyed = {"key_slot": slot, "nonce": self.nonce}
+        keyed |= {"source_local": text.local, "destination_local": text.local}
+        if not masked:
+            return [self.kind(**keyed, **fields)]
+        return [
+            OpenMasked(**keyed, **fields | {"destination": text.scratch}),
+            Unmask(**keyed, source=text.scratch, destination=text.destination, length=self.length),
+        ]
 
-    def job(self, slot: int) -> Job:
-        return Job((self.text, Operand(self.associated)), partial(self.commands, slot))
+    def job(self, call: Call, slot: int, mode: Mode) -> Job:
+        masked = self.kind is Open and mode == Mode.AEAD and self.length > _READ_TWICE_BYTES
+        if masked and not self.text.staged_bytes(call.runner.device):
+            masked = self.length <= call.runner.max_buffer_bytes
+        text = replace(self.text, scratch_bytes=self.length if masked else 0)
+        return Job((text, Operand(self.associated)), partial(self.commands, slot, masked))
 
 
 def _message(
@@ -124,7 +138,8 @@ class _Cipher:
         try:
             with self._runner.call() as call:
                 slot = self._key.load(call)
-                run_lists(call, in_lists(call, (message.job(slot) for message in messages)))
+                jobs = (message.job(call, slot, self._key.mode) for message in messages)
+                run_lists(call, in_lists(call, jobs))
         except HardwareError as error:
             if error.fault != "bad_tag":
                 raise

@@ -4,9 +4,9 @@ import threading
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from ..buffers import Bytes, as_bytes, snapshot
+from ..buffers import Bytes, as_bytes, is_dma_buffer, snapshot
 from ..runner import Runner
-from . import checks
+from . import batches, checks
 from .jobs import Job, in_lists, result_of, run_lists, target_for
 from .sponges import Shape
 
@@ -29,21 +29,29 @@ def hash_one(
 
 def hash_many(runner: Runner, shape: Shape, messages: Iterable[Any], length: Any) -> list[bytes]:
     size = checks.output_length(length)
-    targets: list[Bytes] = []
-    short: list[Job] = []
-    long: list[list[Job]] = []
-    for message in messages:
-        targets.append(target_for(None, size))
-        jobs = shape.finishing(
-            snapshot(message, "each message", messages), targets[-1], runner.max_buffer_bytes
-        )
+    batched: dict[int, bytes] = {}
+    targets: dict[int, Bytes] = {}
+    whole: list[Job] = []
+    in_parts: list[list[Job]] = []
+    for place, message in enumerate(messages):
+        flat = snapshot(message, "each message", messages)
+        if max(flat.size, size) <= batches.LONGEST_BYTES and not is_dma_buffer(flat):
+            batched[place] = flat.tobytes()
+            continue
+        targets[place] = target_for(None, size)
+        jobs = shape.finishing(flat, targets[place], runner.max_buffer_bytes)
         if len(jobs) == 1:
-            short += jobs
+            whole += jobs
         else:
-            long += ([job] for job in jobs)
+            in_parts += ([job] for job in jobs)
+    groups = list(batches.in_rows(shape, batched, size, runner.max_buffer_bytes))
     with runner.call() as call:
-        run_lists(call, [*in_lists(call, short), *long])
-    return [target.tobytes() for target in targets]
+        run_lists(call, [*in_lists(call, [*(rows.job for rows in groups), *whole]), *in_parts])
+    outputs = {place: target.tobytes() for place, target in targets.items()}
+    for rows in groups:
+        joined = rows.outputs.tobytes()
+        outputs |= {at: joined[i * size : (i + 1) * size] for i, at in enumerate(rows.places)}
+    return [outputs[place] for place in range(len(outputs))]
 
 
 class _Sponge:

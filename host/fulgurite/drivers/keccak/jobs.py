@@ -32,9 +32,10 @@ class Operand:
 
     source: Bytes = field(default_factory=nothing)
     target: Bytes = field(default_factory=nothing)
+    scratch_bytes: int = 0  # staged even if both of those are used in place
 
     def staged_bytes(self, device: object) -> int:
-        size = max(_staged(self.source, device), _staged(self.target, device))
+        size = max(_staged(self.source, device), _staged(self.target, device), self.scratch_bytes)
         return size + -size % _ALIGNMENT
 
 
@@ -43,6 +44,7 @@ class Addresses:
     source: int
     destination: int
     local: bool = False  # both are in the scratchpad
+    scratch: int = 0
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,9 @@ class _List:
             window = filled[-1]
             window.size += size
             moved = (at - window.address + window.local for at in placed)
-            window.commands += job.commands(*(Addresses(at, at, local=True) for at in moved))
+            window.commands += job.commands(
+                *(Addresses(at, at, local=True, scratch=at) for at in moved)
+            )
         return filled
 
     def _place(self, operand: Operand) -> Addresses:
@@ -154,10 +158,10 @@ class _List:
             self._plain[offset : offset + operand.source.size] = operand.source
         if destination is not None:
             self._direct_targets.append(operand.target)
-            return Addresses(source, destination)
+            return Addresses(source, destination, scratch=self._address + offset)
         if operand.target.size:
             self._staged_targets.append((operand.target, offset))
-        return Addresses(source, self._address + offset)
+        return Addresses(source, self._address + offset, scratch=self._address + offset)
 
     def _direct(self, buffer: Any) -> int | None:
         """The address of a buffer that needs no staging."""

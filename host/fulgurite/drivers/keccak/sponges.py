@@ -55,6 +55,11 @@ class Shape:
     def zero_state(self) -> Bytes:
         return np.zeros(self.width // 8, np.uint8)
 
+    def padding(self, length: int) -> bytes:
+        """What follows a message of that length: the suffix, and the rest of pad10*1."""
+        size = self.block_bytes - length % self.block_bytes
+        return (self.suffix | 1 << 8 * size - 1).to_bytes(size, "little")
+
     def chunks(self, data: Bytes, buffer_bytes: int) -> list[Bytes]:
         """At least one. All but the last are whole blocks."""
         step = self._chunk_bytes(buffer_bytes)

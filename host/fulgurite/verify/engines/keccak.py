@@ -63,6 +63,10 @@ def _exercise_hashes(overlay: Overlay, rng: np.random.Generator) -> None:
     messages = [data[:length] for length in (0, 135, 136)]
     digests = [hashlib.sha3_256(message).digest() for message in messages]
     expect_equal("a batch", keccak.sha3_many(messages), digests)
+    for length in (20, 140):
+        messages = [data[start : start + length] for start in range(3)]
+        digests = [hashlib.sha3_224(message).digest() for message in messages]
+        expect_equal("a batch of one length", keccak.sha3_many(messages, 224), digests)
     for width, rounds in ((400, 20), (1600, 24)):
         keccak.sponge(data[:90], 70, width, 8 * int(rng.integers(10, width // 8)))
         keccak.permute(data[: width // 8], int(rng.integers(1, rounds + 1)))
@@ -81,6 +85,7 @@ def _exercise_ciphers(overlay: Overlay, rng: np.random.Generator) -> None:
         _exercise_aead(cipher, rng, int(rng.integers(rate, 2 * rate)) + 1)
     for variant in ("k-128a", "k-128"):
         _exercise_aead(keccak.isap(key, variant), rng, int(rng.integers(40, 200)))
+    _exercise_aead(keccak.aead(key), rng, int(rng.integers(330, 400)))  # under the mask
     keccak.stream(key).encrypt(rng.bytes(16), rng.bytes(100))
     try:
         keccak.aead(key).decrypt(rng.bytes(16), rng.bytes(40))
@@ -138,7 +143,8 @@ def shake(overlay: Overlay, dice: Dice) -> Answer:
 
 
 def sha3_many(overlay: Overlay, dice: Dice) -> Answer:
-    messages = [dice.secret_bytes(dice.size(0, 300)) for _ in range(dice.size(1, 80))]
+    lengths = [dice.size(0, 300) for _ in range(dice.pick((1, 20)))]
+    messages = [dice.secret_bytes(dice.pick(lengths)) for _ in range(dice.size(1, 80))]
     digests = b"".join(hashlib.sha3_256(message).digest() for message in messages)
     name = f"{len(messages)} messages"
     return Answer(name, lambda: b"".join(overlay.keccak.sha3_many(messages)), digests)
@@ -170,7 +176,8 @@ def _either_way(
 
 def aead(overlay: Overlay, dice: Dice) -> Answer:
     rate, rounds = dice.pick(RATES), dice.number(1, FULL_ROUNDS[400])
-    message = key, nonce, plain, associated = _message(dice, rate)
+    longest = dice.pick((rate, rate, 4 * rate))  # long messages are opened under the mask
+    message = key, nonce, plain, associated = _message(dice, longest)
     sealed = model.aead(key, nonce, plain, associated, rate, rounds)
     cipher = overlay.keccak.aead(key, rate, rounds, allow_insecure=True)
     return _either_way(overlay, dice, cipher, message, sealed)

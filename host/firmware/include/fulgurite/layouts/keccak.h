@@ -106,3 +106,78 @@ struct __attribute__((packed, aligned(4))) fg_keccak_crypt {
 };
 #define FG_KECCAK_CRYPT(...) \
   FG_COMMAND(struct fg_keccak_crypt, .opcode = 0x23, __VA_ARGS__)
+
+// As `sponge`, for many messages of one length. Their outputs follow each other.
+struct __attribute__((packed, aligned(4))) fg_keccak_batch {
+  uint8_t opcode, wait;
+  uint64_t source_local : 1;
+  uint64_t destination_local : 1;
+  uint64_t : 1;
+  uint64_t wide : 1;
+  uint64_t : 12;
+  uint64_t source : 32;
+  uint64_t destination : 32;
+  uint64_t length : 26;
+  uint64_t : 6;
+  uint64_t output_length : 26;
+  uint64_t : 6;
+  uint64_t rate : 8;
+  uint64_t rounds : 5;
+  uint64_t : 3;
+  uint64_t suffix : 7;
+  uint64_t : 9;
+  uint64_t messages : 16;
+  uint64_t : 16;
+  uint64_t source_stride : 32;
+  uint64_t : 64;
+  uint64_t : 64;
+  uint64_t : 64;
+  uint64_t : 64;
+};
+#define FG_KECCAK_BATCH(...) \
+  FG_COMMAND(struct fg_keccak_batch, .opcode = 0x24, __VA_ARGS__)
+
+// Decrypts in one pass, under a secret mask. A bad tag then stops the list.
+struct __attribute__((packed, aligned(4))) fg_keccak_open_masked {
+  uint8_t opcode, wait;
+  uint64_t source_local : 1;
+  uint64_t destination_local : 1;
+  uint64_t associated_local : 1;
+  uint64_t : 5;
+  uint64_t key_slot : 2;
+  uint64_t : 6;
+  uint64_t source : 32;
+  uint64_t destination : 32;
+  uint64_t length : 26;
+  uint64_t : 64;
+  uint64_t : 6;
+  uint64_t associated : 32;
+  uint64_t associated_length : 26;
+  uint64_t : 6;
+  uint64_t nonce[2];
+  uint64_t : 64;
+  uint64_t : 64;
+};
+#define FG_KECCAK_OPEN_MASKED(...) \
+  FG_COMMAND(struct fg_keccak_open_masked, .opcode = 0x25, __VA_ARGS__)
+
+// Removes the mask of an `open_masked` with the same key and nonce.
+struct __attribute__((packed, aligned(4))) fg_keccak_unmask {
+  uint8_t opcode, wait;
+  uint64_t source_local : 1;
+  uint64_t destination_local : 1;
+  uint64_t : 6;
+  uint64_t key_slot : 2;
+  uint64_t : 6;
+  uint64_t source : 32;
+  uint64_t destination : 32;
+  uint64_t length : 26;
+  uint64_t : 64;
+  uint64_t : 64;
+  uint64_t : 6;
+  uint64_t nonce[2];
+  uint64_t : 64;
+  uint64_t : 64;
+};
+#define FG_KECCAK_UNMASK(...) \
+  FG_COMMAND(struct fg_keccak_unmask, .opcode = 0x26, __VA_ARGS__)
