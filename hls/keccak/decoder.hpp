@@ -45,8 +45,9 @@ class Decoder {
     if (age_.bit(1)) take_key(in.key);
     age_ = age_ << 1;
     batch_bytes_ = product_;
-    product_ = static_cast<std::uint32_t>(batch_.messages) *
-               static_cast<std::uint32_t>(batch_.output_length & 0xffffU);
+    const std::uint32_t product = static_cast<std::uint32_t>(batch_.messages) *
+                                  static_cast<std::uint32_t>(batch_.output_length & 0xffffU);
+    product_ = product;
 
     const unsigned opcode = in.command.opcode();
     if (in.command.valid && unit_of(opcode) == platform::Unit::kKeccak) {

@@ -111,11 +111,11 @@ def ciphertext_primes(load, size):
 
 
 def timeline(load, size):
-    ol = load("crypto")
+    ol, encrypt_many = messages(load, size)
 
     def work():
         with ol.trace() as traced:
-            ol.keccak.sha3_many([KEY] * size)
+            encrypt_many()
         traced.save("trace.json")
 
     return ol, work
