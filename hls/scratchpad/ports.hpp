@@ -1,4 +1,4 @@
-// The scratchpad as an engine sees it: 64-bit words, interleaved over eight banks.
+// The scratchpad as an engine sees it: 64-bit words, interleaved over eight banks or more.
 //
 // An engine's accesses never stall. The DMA takes the banks that the engine leaves free.
 #pragma once
@@ -10,11 +10,12 @@
 namespace fulgurite {
 namespace scratchpad {
 
-constexpr int kBanks = 8;
+constexpr int kBanks = 8;  // at least; they make a row
 
 // The DMA sees local memory as 2 MiB: the scratchpad from 0, an engine's own RAM from 1 MiB.
 constexpr int kWindowBits = 20;
 using WordAddress = Bits<kWindowBits - 3>;
+using LineAddress = Bits<kWindowBits - 4>;  // of two words, the even one first
 
 // Reads that share a clock must fall in different banks, or on the same word.
 struct WordRead {
@@ -23,7 +24,13 @@ struct WordRead {
   FULGURITE_PINS(enable, address)
 };
 
-// A word is on the engine's input pins this many clocks after its WordRead was on its output pins.
+struct LineRead {
+  Bit enable;
+  LineAddress address;
+  FULGURITE_PINS(enable, address)
+};
+
+// The answer is on the engine's input pins this many clocks after a read was on its output pins.
 constexpr int kReadLatency = 3;
 
 // A read that starts one clock or more after a write sees it.
@@ -32,6 +39,13 @@ struct WordWrite {
   WordAddress address;
   Bits<64> data;
   FULGURITE_PINS(enable, address, data)
+};
+
+struct LineWrite {
+  Bits<2> words;  // to write
+  LineAddress address;
+  Wide<128> data;
+  FULGURITE_PINS(words, address, data)
 };
 
 // The DMA's writes to an engine's own RAM, whose rows are 64 bytes like the scratchpad's.

@@ -1,4 +1,4 @@
-// Shares the banks' read ports: the engine's words first, then the DMA's line if its banks are
+// Shares the banks' read ports: the engine's reads first, then the DMA's line if its banks are
 // free.
 #pragma once
 
@@ -13,24 +13,29 @@ namespace scratchpad {
 
 template <class Config>
 class ReadSwitch {
-  static constexpr int kReads = Config::kEngineReads;
+  static constexpr unsigned kAll = Config::kAllBanks;
+  static constexpr unsigned kPairs = kAll / 2;  // each holds whole lines
 
  public:
-  using Reads = std::array<WordRead, kReads>;
-  using Words = std::array<Bits<64>, kReads>;
-  using BankReads = std::array<RamRead<Config::kRows>, kBanks>;
-  using BankData = std::array<Wide<64>, kBanks>;
+  using WordReads = std::array<WordRead, Config::kWordReads>;
+  using LineReads = std::array<LineRead, Config::kLineReads>;
+  using Words = std::array<Bits<64>, Config::kWordReads>;
+  using Lines = std::array<Line, Config::kLineReads>;
+  using BankReads = std::array<RamRead<Config::kBankWords>, kAll>;
+  using BankData = std::array<Wide<64>, kAll>;
 
   const BankReads& banks() const { return banks_; }
   const Words& words() const { return words_; }
+  const Lines& lines() const { return lines_; }
   dma::ReadResponse response() const { return {Bit(!in_burst_), line_}; }
   bool out_of_range() const { return out_of_range_; }
 
-  void tick(const Reads& reads, const Stream<dma::Burst>& burst, const BankData& data) {
+  void tick(const WordReads& words, const LineReads& lines, const Stream<dma::Burst>& burst,
+            const BankData& data) {
     deliver(data);
     answered_ = asked_;
     const bool accepting = !in_burst_;
-    grant(reads);
+    grant(words, lines);
     if (accepting && burst.valid) {
       in_burst_ = Config::is_shared(burst.data.line);
       out_of_range_ = out_of_range_ || !in_burst_;
@@ -40,29 +45,40 @@ class ReadSwitch {
   }
 
  private:
-  // Which bank will hold each answer.
+  using Pair = Bits<bits_for(kPairs - 1)>;
+
+  // Which banks will hold each answer.
   struct Route {
-    std::array<Bits<3>, kReads> bank;
-    Stream<Bits<2>> line_in_row;
+    std::array<Bits<bits_for(kAll - 1)>, Config::kWordReads> bank;
+    std::array<Pair, Config::kLineReads> pair;
+    Stream<Pair> dma;
   };
 
-  void grant(const Reads& reads) {
-    const unsigned line_in_row = next_line_ % kLinesInRow;
+  void grant(const WordReads& words, const LineReads& lines) {
+    const Pair wanted(next_line_);
     bool blocked = false;
-    for (int i = 0; i < kReads; ++i) {
-      asked_.bank[i] = reads[i].address % kBanks;
-      blocked = blocked || (reads[i].enable && asked_.bank[i] / 2 == line_in_row);
+    for (int i = 0; i < Config::kWordReads; ++i) {
+      asked_.bank[i] = words[i].address;
+      blocked = blocked || (words[i].enable && asked_.bank[i] / 2 == wanted);
+    }
+    for (int i = 0; i < Config::kLineReads; ++i) {
+      asked_.pair[i] = lines[i].address;
+      blocked = blocked || (lines[i].enable && asked_.pair[i] == wanted);
     }
     const bool granted = in_burst_ && !blocked;
-    asked_.line_in_row = {Bit(granted), Bits<2>(line_in_row)};
+    asked_.dma = {Bit(granted), wanted};
 
-    for (unsigned bank = 0; bank < kBanks; ++bank) {
-      banks_[bank].enable = granted && bank / 2 == line_in_row;
-      banks_[bank].address = next_line_ / kLinesInRow;
-      for (const WordRead& read : reads) {
-        if (read.enable && read.address % kBanks == bank) {
-          banks_[bank].enable = true;
-          banks_[bank].address = read.address / kBanks;
+    for (unsigned pair = 0; pair < kPairs; ++pair) {
+      RamRead<Config::kBankWords> both;
+      both.enable = in_burst_ && pair == wanted;
+      both.address = next_line_ / kPairs;
+      for (const LineRead& read : lines) {
+        if (read.enable && read.address % kPairs == pair) aim(both, read.address / kPairs);
+      }
+      for (unsigned bank = 2 * pair; bank < 2 * pair + 2; ++bank) {
+        banks_[bank] = both;
+        for (const WordRead& read : words) {
+          if (read.enable && read.address % kAll == bank) aim(banks_[bank], read.address / kAll);
         }
       }
     }
@@ -73,12 +89,17 @@ class ReadSwitch {
     }
   }
 
+  static void aim(RamRead<Config::kBankWords>& read, unsigned address) {
+    read.enable = true;
+    read.address = address;
+  }
+
   void deliver(const BankData& data) {
-    for (int i = 0; i < kReads; ++i) words_[i] = pick(data, answered_.bank[i]).word[0];
-    line_.valid = answered_.line_in_row.valid;
-    for (unsigned i = 0; i < Line::kWords; ++i) {
-      line_.data.word[i] = pick(data, 2 * answered_.line_in_row.data + i).word[0];
-    }
+    std::array<Line, kPairs> held;
+    for (unsigned bank = 0; bank < kAll; ++bank) held[bank / 2].word[bank % 2] = data[bank].word[0];
+    for (int i = 0; i < Config::kWordReads; ++i) words_[i] = pick(data, answered_.bank[i]).word[0];
+    for (int i = 0; i < Config::kLineReads; ++i) lines_[i] = pick(held, answered_.pair[i]);
+    line_ = {answered_.dma.valid, pick(held, answered_.dma.data)};
   }
 
   Bit in_burst_, out_of_range_;
@@ -87,6 +108,7 @@ class ReadSwitch {
   BankReads banks_;
   Route asked_, answered_;
   Words words_;
+  Lines lines_;
   Stream<Line> line_;
 };
 

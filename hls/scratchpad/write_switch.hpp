@@ -1,4 +1,4 @@
-// Shares the banks' write ports: a wipe first, then the engine's word, then the DMA's line.
+// Shares the banks' write ports: a wipe first, then the engine's words, then the DMA's line.
 #pragma once
 
 #include <array>
@@ -15,19 +15,34 @@ using RowNumber = Bits<kWindowBits - 6>;
 template <class Config>
 class WriteSwitch {
  public:
-  using BankWrites = std::array<RamWrite<64, Config::kRows>, kBanks>;
+  using BankWrites = std::array<RamWrite<64, Config::kBankWords>, Config::kAllBanks>;
 
-  const BankWrites& banks() const { return banks_; }
+  // Banks that hold the same word of different rows share a write, which saves multiplexers.
+  BankWrites banks() const {
+    constexpr unsigned kRowsAcross = Config::kAllBanks / kBanks;
+    BankWrites writes;
+    for (unsigned bank = 0; bank < Config::kAllBanks; ++bank) {
+      const auto& write = row_[bank % kBanks];
+      writes[bank].strobes = write.address % kRowsAcross == bank / kBanks ? +write.strobes : 0;
+      writes[bank].address = write.address / kRowsAcross;
+      writes[bank].data = write.data;
+    }
+    return writes;
+  }
   const PrivateWrite& private_write() const { return private_; }
   dma::WriteResponse response() const { return {Bit(!in_burst_), Bit(lines_.ready()), written_}; }
   bool out_of_range() const { return out_of_range_; }
 
-  void tick(const Stream<RowNumber>& wipe, const WordWrite& word, const dma::WriteRequest& dma) {
+  void tick(const Stream<RowNumber>& wipe, const WordWrite& word, const LineWrite& words,
+            const dma::WriteRequest& dma) {
     const bool accepting = !in_burst_;
-    const bool blocked = word.enable && !to_private_ && word.address % kBanks / 2 == line_in_row();
+    const bool taken = (word.enable && word.address % kBanks / 2 == line_in_row()) ||
+                       (words.words != 0 && words.address % kLinesInRow == line_in_row());
+    const bool blocked = taken && !to_private_;
     const bool granted = in_burst_ && lines_.head().valid && !blocked && !wipe.valid;
     place_line(granted);
     if (word.enable) place_word(word);
+    if (words.words != 0) place_words(words);
     if (wipe.valid) place_zeros(wipe.data);
 
     written_ = granted && lines_.head().data.last;
@@ -53,18 +68,27 @@ class WriteSwitch {
       const bool hit = granted && bank / 2 == line_in_row();
       const unsigned strobes = line.strobes >> (8 * (bank % 2));
       private_.strobes[bank] = hit && to_private_ ? strobes : 0;
-      banks_[bank].strobes = hit && !to_private_ ? strobes : 0;
-      banks_[bank].address = private_.row;
-      banks_[bank].data.word[0] = line.data.word[bank % 2];
+      row_[bank].strobes = hit && !to_private_ ? strobes : 0;
+      row_[bank].address = private_.row;
+      row_[bank].data.word[0] = line.data.word[bank % 2];
     }
   }
 
   void place_word(const WordWrite& word) {
     for (unsigned bank = 0; bank < kBanks; ++bank) {
       if (word.address % kBanks != bank) continue;
-      banks_[bank].strobes = 0xff;
-      banks_[bank].address = word.address / kBanks;
-      banks_[bank].data.word[0] = word.data;
+      row_[bank].strobes = 0xff;
+      row_[bank].address = word.address / kBanks;
+      row_[bank].data.word[0] = word.data;
+    }
+  }
+
+  void place_words(const LineWrite& line) {
+    for (unsigned bank = 0; bank < kBanks; ++bank) {
+      if (line.address % kLinesInRow != bank / 2) continue;
+      row_[bank].strobes = line.words.bit(bank % 2) ? 0xff : 0;
+      row_[bank].address = line.address / kLinesInRow;
+      row_[bank].data.word[0] = line.data.word[bank % 2];
     }
   }
 
@@ -73,16 +97,16 @@ class WriteSwitch {
     private_.data = {};
     for (unsigned bank = 0; bank < kBanks; ++bank) {
       private_.strobes[bank] = row < Config::kPrivateRows ? 0xff : 0;
-      banks_[bank].strobes = 0xff;
-      banks_[bank].address = row;
-      banks_[bank].data = {};
+      row_[bank].strobes = 0xff;
+      row_[bank].address = row;
+      row_[bank].data = {};
     }
   }
 
   Bit in_burst_, to_private_, written_, out_of_range_;
   Bits<kWindowBits - 4> next_line_;
   Skid<dma::WriteLine> lines_;
-  BankWrites banks_;
+  std::array<RamWrite<64, Config::kRows>, kBanks> row_;
   PrivateWrite private_;
 };
 

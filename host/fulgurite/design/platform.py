@@ -22,6 +22,11 @@ ROW_BYTES = 8 * BANKS
 _DMA_BUFFER_LINES = 256
 
 
+def banks_for(line_reads: int) -> int:
+    """Most of so many reads can then be two lines apart, and still leave the DMA some banks."""
+    return BANKS if line_reads <= 2 else 2 * BANKS if line_reads <= 4 else 4 * BANKS
+
+
 def commands_of(engines: Iterable[Engine]) -> list[type[Command]]:
     return [Copy, Wipe, *(kind for engine in engines for kind in engine.commands)]
 
@@ -159,14 +164,15 @@ def _join_dma_to_memories(platform: Socket) -> None:
 
 def _add_scratchpad(platform: Socket) -> None:
     net, requests = platform.net, platform.requests
-    size, reads = platform.parameters["scratchpad_kib"] * 1024, max(len(requests.reads), 1)
-    config = f"scratchpad::Config<{size}, {reads}, {requests.private_bytes}>"
+    size, banks = platform.parameters["scratchpad_kib"] * 1024, banks_for(requests.line_reads)
+    reads = f"{max(requests.word_reads, 1)}, {max(requests.line_reads, 1)}"
+    config = f"scratchpad::Config<{size}, {banks}, {reads}, {requests.private_bytes}>"
     header = "../scratchpad/scratchpad.hpp"
     platform.module("scratchpad", header, f"scratchpad::Scratchpad<{config}>")
     platform.commands("scratchpad.command")
     net.wire("scratchpad.wiped", f"queue.done[{Unit.WIPER:d}]")
-    for bank in range(BANKS):
-        platform.ram(f"bank{bank}", width=64, depth=size // ROW_BYTES)
+    for bank in range(banks):
+        platform.ram(f"bank{bank}", width=64, depth=size // 8 // banks)
         net.wire(f"scratchpad.bank_read[{bank}]", f"bank{bank}.read")
         net.wire(f"scratchpad.bank_write[{bank}]", f"bank{bank}.write")
         net.wire(f"bank{bank}.data", f"scratchpad.bank_data[{bank}]")

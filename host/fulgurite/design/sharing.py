@@ -5,8 +5,10 @@ from .socket import COMMAND, Socket
 
 def share_scratchpad(platform: Socket) -> None:
     net, reads, writes = platform.net, platform.requests.reads, platform.requests.writes
-    if not reads:
+    if not platform.requests.word_reads:
         net.tie_off("scratchpad.read")
+    if not platform.requests.line_write:
+        net.tie_off("scratchpad.line_read", "scratchpad.line_write")
     firsts = {engine: port for port, (engine, _) in reversed([*enumerate(reads)])}
     if len(firsts) > 1:
         mask = sum(1 << port for port in firsts.values())

@@ -27,7 +27,10 @@ class Requests:
     """The pins that engines have plugged in so far. The platform is sized to them."""
 
     faults: list[str] = field(default_factory=list)
-    reads: list[tuple[str, str]] = field(default_factory=list)  # an engine, and its WordRead
+    reads: list[tuple[str, str]] = field(default_factory=list)  # an engine, and its request
+    word_reads: int = 0
+    line_reads: int = 0
+    line_write: str | None = None
     writes: list[str] = field(default_factory=list)
     ciphers: list[Cipher] = field(default_factory=list)
     channels: list[tuple[str, str]] = field(default_factory=list)  # an engine, and a clear pin
@@ -91,7 +94,8 @@ class Socket:
 
     def scratchpad_read(self, request: str, word: str) -> None:
         """Takes a `WordRead`, and gives its 64 bits to `word` three clocks later."""
-        port = len(self.requests.reads)
+        port = self.requests.word_reads
+        self.requests.word_reads += 1
         self.requests.reads.append((self.name, request))
         self.net.wire(request, f"scratchpad.read[{port}]")
         self.net.wire(f"scratchpad.word[{port}]", word)
@@ -99,6 +103,20 @@ class Socket:
     def scratchpad_write(self, source: str) -> None:
         """Takes a `WordWrite`."""
         self.requests.writes.append(source)
+
+    def scratchpad_lines(self, reads: Mapping[str, str], write: str) -> None:
+        """Takes a `LineWrite`, and each `LineRead` with the pin for its 128 bits.
+
+        Only one engine of an overlay can. The scratchpad gets banks enough for those reads.
+        """
+        if self.requests.line_write:
+            raise ValueError("only one engine of an overlay can use the scratchpad by lines")
+        self.requests.line_reads, self.requests.line_write = len(reads), write
+        self.net.wire(write, "scratchpad.line_write")
+        for port, (request, line) in enumerate(reads.items()):
+            self.requests.reads.append((self.name, request))
+            self.net.wire(request, f"scratchpad.line_read[{port}]")
+            self.net.wire(f"scratchpad.line[{port}]", line)
 
     def private_ram(self, size: int, sink: str) -> None:
         """Shows a `PrivateWrite` pin the DMA's writes from 1 MiB on, and wipes of `size` bytes."""
