@@ -1,4 +1,14 @@
-// The size of a convolution engine, and the constants that every size shares.
+// The convolution engine: windows of a tile in the scratchpad, times filters in the weight RAM.
+//
+//   command -> Walker -> Fetcher -> PixelLines --> Slices -> Scalers -> Writer -> scratchpad
+//                |          |------> WeightLines -----^         ^         ^
+//                |          '------> Pooler --------------------|---------|
+//                '-----------------> Drain ---------------------'---------'
+//
+// A *slice* is eight multipliers and four sums. Four slices, one for each 16-bit *lane* of a word,
+// are a *tile*, and two tiles apply a *block* of filters to one pixel.
+// Rate: a tap a clock, and a word of results a clock for each block. Latency: about 45 clocks.
+// Only the Walker ever waits; all that follows it has the fixed timing of ports.hpp.
 #pragma once
 
 #include "../common/bits.hpp"
@@ -7,26 +17,25 @@
 namespace fulgurite {
 namespace conv {
 
-constexpr int kLanes = 4;      // channels in a scratchpad word
-constexpr int kColumns = 8;    // weight nibbles that a lane applies to each channel in a clock
-constexpr int kScaleRows = 4;  // weight RAM rows that hold a block's offsets and shifts
-constexpr int kMaxPixels = 4;  // in a row
+constexpr int kLanes = 4;
+constexpr int kTiles = 2;  // of a block
+constexpr int kTableWords = 256;
+constexpr int kTables = 2;
+constexpr int kScaleRows = 32;  // in a lane's RAM of scales: four for each of eight blocks
 
-// With several rows the array is *wide*: it computes a patch of outputs, for two blocks of filters.
-template <int Pixels, int WeightRows, int Rows = 1>
+// An array of more than four pixels is *wide*: it takes two blocks at once, and drains both tiles.
+template <int Pixels, int WeightRows>
 struct Config {
-  static constexpr int kPixels = Pixels;  // neighbouring outputs of a row, computed together
-  static constexpr int kWeightRows = WeightRows;  // taps that the weight RAM holds
-  static constexpr int kRows = Rows;
+  static constexpr int kPixels = Pixels;          // windows that are computed together
+  static constexpr int kWeightRows = WeightRows;  // of 64 bytes
 
-  static constexpr bool kWide = Rows > 1;
+  static constexpr bool kWide = Pixels > 4;
   static constexpr int kBlocks = kWide ? 2 : 1;
-  static constexpr int kOutputs = Rows * Pixels;
+  static constexpr int kDrains = kWide ? kTiles : 1;
+  static constexpr int kAllTiles = Pixels * kBlocks * kTiles;
+  static constexpr int kWeightDepth = WeightRows / kBlocks / 2;  // a block's RAMs show two rows
 
-  static_assert(Pixels >= 1 && Pixels <= kMaxPixels, "a tap reads one word for each pixel");
-  static_assert(2 * kMaxPixels <= scratchpad::kBanks, "at stride 2 they need different banks");
-  static_assert(Rows >= 1 && Rows <= 3, "a row of a 3 x 3 window leaves time to read three lines");
-  static_assert(!kWide || 3 * (Pixels - 1) < scratchpad::kBanks, "a line is one read at stride 3");
+  static_assert(Pixels >= 1 && Pixels <= 15, "a command counts pixels in four bits");
   static_assert(is_power_of_two(WeightRows), "weight addresses wrap");
 };
 

@@ -1,170 +1,202 @@
-// Empties the array while it works on the next window: one column of each lane a clock, for each
-// output group, for each pixel of each row, from the top nibble down.
+// Follows each Result down the pipeline, and tells every stage what to do when it gets there.
 #pragma once
 
 #include "../common/select.hpp"
-#include "scaler.hpp"
+#include "ports.hpp"
 
 namespace fulgurite {
 namespace conv {
 
+// For the four lanes that read one tile a clock.
+struct DrainControl {
+  ScalerControl scalers;
+  RamRead<kScaleRows> scale_read;
+  RamRead<kScaleRows> gain_read;
+  std::array<Bits<16>, kLanes> other;
+  FULGURITE_PINS(scalers, scale_read, gain_read, other)
+};
+
+// A Store, with the tiles that its words come from.
+struct TileStore {
+  Store store;
+  Bits<kTiles> tiles;
+  FULGURITE_PINS(store, tiles)
+};
+
 template <class Config>
 class Drain {
-  static constexpr int kPixels = Config::kPixels;
-  using Words = std::array<Bits<64>, kPixels>;
-
-  // A read takes a clock to reach the scratchpad, one to be held, and one to be picked.
-  static constexpr int kResidualRead = kResidualDue - scratchpad::kReadLatency - 3;
-  static_assert(kResidualRead >= 1, "the scaler would need the residual before it is read");
+  static constexpr int kDrains = Config::kDrains;
 
  public:
   struct In {
     Dispatch command;
-    Marks<Config> marks;
-    Words residuals;
-    FULGURITE_PINS(command, marks, residuals)
+    Bit closes;
+    Result result;
+    scratchpad::WordRead other_read;
+    Line other;
+    std::array<std::array<PixelSums, kTiles>, Config::kPixels> pixel_sums;
+    FULGURITE_PINS(command, closes, result, other_read, other, pixel_sums)
   };
   struct Out {
-    Bit idle;  // holds the array in reset, so that it ignores what is being pooled
-    SliceControl slices;
-    PixelIndex<Config> corrected;
-    ScalerControl<Config> scalers;
-    Span residual_read;
-    std::array<Bits<16>, kLanes> residual;
-    Store store;
-    FULGURITE_PINS(idle, slices, corrected, scalers, residual_read, residual, store)
+    Bit idle;  // the array holds no sums
+    Finish finish;
+    Bit close_pooler, close_pixel_sums, close_slices;
+    std::array<Bits<4>, Config::kAllTiles> selects;  // [pixel][block][tile]
+    std::array<DrainControl, kDrains> drains;
+    TileStore store;
+    FULGURITE_PINS(idle, finish, close_pooler, close_pixel_sums, close_slices, selects, drains,
+                   store)
   };
 
   Out outputs() const {
-    Out out;
-    out.idle = !awake_;
-    out.slices.close = marks_.back().closes;
-    out.slices.column = first_column_ | nibble_;
-    out.corrected = times(Bits<2>(row()), kPixels) + pixel();
-    out.scalers.relu = relu_;
-    out.scalers.stop_above = stop_above_;
-    out.scalers.stop_below = stop_below_;
-    out.scalers.pixel = after(kPixelDue).pixel;
-    out.scalers.group = after(kGroupDue).group;
-    out.scalers.top_nibble = after(kGroupDue).top_nibble;
-    out.residual_read.address = after(kResidualRead).store.address;
-    out.residual_read.pixels = after(kResidualRead).residuals;
-    for (int lane = 0; lane < kLanes; ++lane) out.residual[lane] = lane_of(residual_, lane);
-    out.store = after(kResultDue).store;
+    Out out{
+        Bit(!busy_), finish_, closed(kWordsDue), closed(kPixelSumsDue), closed(kDotsDue), selects_,
+        {},          store_};
+    for (int drain = 0; drain < kDrains; ++drain) out.drains[drain] = control_of(drain);
     return out;
   }
 
   void tick(const In& in) {
-    if (after(kResultDue).store.ends) {
-      running_ = false;
-      awake_ = partial_;
-    }
-    residual_ = add_ ? pick(in.residuals, after(kResidualDue - 1).pixel) : Bits<64>();
-    shift_in(steps_, step());
-    advance(marks_.back());
-    shift_in(marks_, in.marks);
-    marks_[0].closes = in.marks.closes && running_;
-    marks_[0].ends = in.marks.ends && running_;
-
-    if (in.command.is(Pool::kOpcode)) awake_ = false;
-    if (in.command.is(Convolve::kOpcode)) {
-      const Convolve job = Convolve::decode(in.command.words);
-      running_ = true;
-      awake_ = true;
-      partial_ = job.partial;
-      last_nibble_ = (1U << job.precision) - 1;
-      last_group_ = job.output_groups - 1;
-      group_pitch_ = job.destination_group_pitch;
-      add_ = job.add;
-      relu_ = job.relu;
-      stop_above_ = job.stop_above;
-      stop_below_ = job.stop_below && !job.relu;
-    }
+    if (busy_ || mode_.pools) move_on(in);
+    if (starts_job(in.command)) latch(in.command);
   }
 
  private:
-  // What is to happen to one column on its way through the scalers.
-  struct Step {
-    SliceIndex<Config> pixel;
-    ColumnIndex<Config> group;  // as the scalers number them: kColumns to a block
-    Bit top_nibble;
-    PixelCount residuals;  // a line's are read all at once, with its first pixel
-    Store store;
+  // Where in the array a Result's word is.
+  struct Place {
+    Bit second;
+    PixelCount pixel;
+    Bit block;
+    Bits<kTiles> tiles;
+    Bits<2> word;  // of the tile
+    Bits<3> buffer;
+    Bit other_odd;
   };
 
-  const Step& after(int clocks) const { return steps_[clocks - 1]; }
-  unsigned pixel() const { return pixel_ % kMaxPixels; }
-  unsigned row() const { return pixel_ / kMaxPixels; }
-  unsigned block() const { return first_column_ / kColumns; }
-  bool word_ends() const { return nibble_ == last_nibble_; }
-  bool line_ends() const { return word_ends() && pixel() == kPixels - 1; }
-  bool group_ends() const { return line_ends() && row() + 1 == output_.height(); }
-  bool window_ends() const { return group_ends() && group_ == last_group_; }
+  const Place& place_at(int due) const { return places_[due - 1]; }
+  Bit closed(int due) const { return Bit(closes_.bit(due - 1)); }
 
-  unsigned scale() const {
-    const unsigned in_block = last_nibble_.bit(1) ? 1 : last_nibble_.bit(0) ? 3 : 7;
-    return Config::kWide ? block() * kColumns + (group_ & in_block) : +group_;
+  void latch(const Dispatch& command) {
+    const Convolve fields = Convolve::decode(command.words);
+    mode_ = Mode::of(command);
+    busy_ = busy_ || !mode_.pools;
+    partial_ = fields.partial;
+    finish_ = {fields.narrow,
+               Bit(fields.precision == 0),
+               fields.gains,
+               fields.multiply,
+               Bits<8>(fields.add || fields.multiply ? +fields.other_zero : 0),
+               fields.zero,
+               Bits<16>(fields.relu ? 0 : fields.floor ^ 0x8000U),
+               Bits<16>(fields.ceiling ^ 0x7fffU),
+               fields.stop_above,
+               Bit(fields.stop_below && !fields.relu),
+               fields.look_up,
+               fields.table,
+               fields.zoom};
   }
 
-  Step step() const {
-    const bool complete = draining_ && word_ends();
-    Step step;
-    step.pixel = (row() * Config::kBlocks + block()) * kMaxPixels + pixel();
-    step.group = scale();
-    step.top_nibble = nibble_ == 0;
-    step.residuals = complete && add_ && pixel() == 0 ? output_.pixels : PixelCount();
-    step.store.enable = complete && pixel() < output_.pixels;
-    step.store.ends = ending_ && (!draining_ || window_ends());
-    step.store.address = output_.line(row()) + pixel();
-    return step;
+  void move_on(const In& in) {
+    if (store_.store.ends && !partial_) busy_ = false;
+    store_ = choose(mode_.pools, pooled_[kPooledDue - 2], stores_.back());
+    select(place_at(kDotsDue - 1));
+    for (int drain = 0; drain < kDrains; ++drain) {
+      correct(drain, in);
+      const Place& place = place_at(kWordsDue);
+      const bool odd = !mode_.destination_paired ? +place.other_odd : tile_of(drain, place);
+      shift_in(others_[drain], pick(in.other.word, odd));
+    }
+    const Place place = place_of(in.result, Bit(in.other_read.address));
+    shift_in(places_, place);
+    shift_in(stores_, choose(mode_.pools, TileStore{}, {in.result.store, place.tiles}));
+    shift_in(pooled_, choose(mode_.pools, {in.result.store, place.tiles}, TileStore{}));
+    closes_ = closes_ << 1 | in.closes;
   }
 
-  void advance(const Marks<Config>& marks) {
-    if (!draining_ || window_ends()) {
-      draining_ = marks.closes;
-      ending_ = marks.ends;
-      output_ = marks.output;
-      group_ = 0;
-      first_column_ = 0;
-      pixel_ = 0;
-      nibble_ = 0;
-    } else if (group_ends()) {
-      output_.address += group_pitch_;
-      first_column_ += last_nibble_ + 1;
-      group_ += 1;
-      pixel_ = 0;
-      nibble_ = 0;
-    } else if (word_ends()) {
-      pixel_ += Config::kWide && line_ends() ? kMaxPixels - kPixels + 1 : 1;
-      nibble_ = 0;
-    } else {
-      nibble_ += 1;
+  // Pairs take a word from each tile in turn. Otherwise the first tile's words come first.
+  Place place_of(const Result& result, Bit other_odd) const {
+    const unsigned log = mode_.tile_words_log();
+    const bool paired = mode_.destination_paired;
+    const unsigned tile = (paired ? +result.word : result.word >> log) & 1U;
+    const unsigned word = (paired ? result.word >> 1 : +result.word) & ((1U << log) - 1);
+    const unsigned tiles = !result.valid || mode_.pools ? 0 : result.store.both ? 3 : 1U << tile;
+    return {result.second,
+            result.pixel,
+            Bit(Config::kWide ? result.word >> log >> 1 : 0),
+            Bits<kTiles>(tiles),
+            Bits<2>(word),
+            result.buffer,
+            other_odd};
+  }
+
+  static bool tile_of(int drain, const Place& place) {
+    return Config::kWide ? drain == 1 : place.tiles.bit(1);
+  }
+
+  void select(const Place& place) {
+    const unsigned cascade = mode_.precision.bit(1) ? +place.second : place.word & 1U;
+    const unsigned columns = mode_.narrow      ? 0xfU
+                             : finish_.nibbles ? 1U << place.word
+                                               : 3U << 2 * cascade;
+    for (unsigned i = 0; i < Config::kAllTiles; ++i) {
+      const bool named = place.pixel == i / kTiles / Config::kBlocks &&
+                         place.block == i / kTiles % Config::kBlocks && place.tiles.bit(i % kTiles);
+      selects_[i] = named ? columns : 0;
     }
   }
 
-  Bit running_;
-  Bit awake_;  // running, or keeping sums for the next command
-  Bit partial_;
-  Bits<2> last_nibble_;
-  ColumnIndex<Config> last_group_;
-  WordAddress group_pitch_;
-  Bit add_;
-  Bit relu_;
-  Bit stop_above_;
-  Bit stop_below_;
+  // The sum of the pixels, times the offset that makes weights unsigned.
+  void correct(int drain, const In& in) {
+    const std::uint64_t total = totals_[drain];
+    const std::uint64_t scaled = mode_.precision.bit(1) ? total << 15
+                                 : finish_.nibbles      ? total << 3
+                                                        : total << 7;
+    shift_in(corrections_[drain], Bits<kSumBits>(scaled));
+    const std::uint64_t odd = sums_[drain][1];
+    totals_[drain] = sums_[drain][0] + (mode_.narrow ? odd : odd << 8);
+    const Place& place = place_at(kPixelSumsDue);
+    sums_[drain] = pick(pick(in.pixel_sums, place.pixel), tile_of(drain, place));
+  }
 
-  std::array<Marks<Config>, kDotLatency> marks_;
+  // Of the scales' words, in the order of the tiles' words. Bytes have a whole row for each.
+  unsigned position(int drain, const Place& place) const {
+    const unsigned tile = tile_of(drain, place);
+    return mode_.narrow ? 2 * tile : tile << mode_.tile_words_log() | place.word;
+  }
 
-  Bit draining_;
-  Bit ending_;
-  Patch<Config::kWide> output_;
-  ColumnIndex<Config> group_;
-  ColumnIndex<Config> first_column_;
-  PixelIndex<Config> pixel_;
-  Bits<2> nibble_;
+  RamRead<kScaleRows> read_of(int drain, const Place& place) const {
+    const unsigned blocks = Config::kBlocks * place.buffer + place.block;
+    return {Bit(true), Bits<5>(4 * blocks + position(drain, place) / 2)};
+  }
 
-  std::array<Step, kResultDue> steps_;
-  Bits<64> residual_;
+  DrainControl control_of(int drain) const {
+    const TileStore& due = stores_[kClipDue - 1];
+    DrainControl control;
+    control.scalers = {Bit(position(drain, place_at(kScalesDue))), place_at(kCorrectionDue).second,
+                       corrections_[drain].back(), Bit(position(drain, place_at(kGainsDue))),
+                       Bit(due.store.enable && (!Config::kWide || due.tiles.bit(drain)))};
+    control.scale_read = read_of(drain, place_at(kScalesDue - 1));
+    control.gain_read = read_of(drain, place_at(kGainsDue - 1));
+    for (int lane = 0; lane < kLanes; ++lane) {
+      control.other[lane] = lane_of(others_[drain].back(), lane);
+    }
+    return control;
+  }
+
+  Mode mode_;
+  Finish finish_;
+  Bit busy_, partial_;
+
+  Bits<kDotsDue> closes_;
+  std::array<Place, kGainsDue> places_;
+  std::array<TileStore, kResultDue - 1> stores_;
+  std::array<TileStore, kPooledDue - 1> pooled_;
+  TileStore store_;
+  std::array<Bits<4>, Config::kAllTiles> selects_;
+  std::array<PixelSums, kDrains> sums_;
+  std::array<Bits<kPixelSumBits + 9>, kDrains> totals_;
+  std::array<std::array<Bits<kSumBits>, kCorrectionDue - kPixelSumsDue - 2>, kDrains> corrections_;
+  std::array<std::array<Bits<64>, kOtherDue - kWordsDue>, kDrains> others_;
 };
 
 }  // namespace conv

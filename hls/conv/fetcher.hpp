@@ -1,118 +1,114 @@
-// Reads each tap's pixels and weights, and shows them together five clocks after the tap.
-//
-// Padding is never stored: a pixel outside the tile is simply not read. Between taps the pixels
-// are x' = 0, which adds nothing to any sum, so the array needs no valid bit.
-// Along a row of the window the pixels slide, and one read will do. Without that the same banks
-// would be taken in every clock, and the DMA could not store the tile before.
+// Reads a tap's pixels from the scratchpad, a line for each window, and puts padding around them.
+// Each tile gets an unsigned word: the same one, or for depthwise pairs one of the line's two.
 #pragma once
 
-#include "../common/ram.hpp"
+#include "../common/select.hpp"
 #include "ports.hpp"
 
 namespace fulgurite {
 namespace conv {
 
+// How the WeightLines are to read what the weight RAM shows.
+struct WeightControl {
+  Bits<3> quarter;  // of the two rows
+  Bit diagonal;
+  FULGURITE_PINS(quarter, diagonal)
+};
+
 template <class Config>
 class Fetcher {
   static constexpr int kPixels = Config::kPixels;
-  using Words = std::array<Bits<64>, kPixels>;
 
  public:
   struct In {
     Dispatch command;
-    Tap<Config> tap;
-    Span residual;  // read instead of the tap
-    Words words;
-    FULGURITE_PINS(command, tap, residual, words)
+    Patch<Config> patch;
+    Tap tap;
+    scratchpad::WordRead other;
+    std::array<Line, kPixels> lines;
+    FULGURITE_PINS(command, patch, tap, other, lines)
   };
   struct Out {
-    std::array<scratchpad::WordRead, kPixels> reads;
-    RamRead<Config::kWeightRows> weight_read;
-    Words pixels;
-    Bit counted;  // the first pixel is part of its window's mean
-    Marks<Config> marks;
-    Words residuals;  // held until the next are read
-    FULGURITE_PINS(reads, weight_read, pixels, counted, marks, residuals)
+    std::array<scratchpad::LineRead, kPixels> reads;
+    std::array<TileWords, kPixels> words;  // at kWordsDue, like `counted` and `other`
+    Bit counted;
+    Line other;
+    RamRead<Config::kWeightDepth> weight_read;
+    WeightControl weights;
+    FULGURITE_PINS(reads, words, counted, other, weight_read, weights)
   };
 
-  Out outputs() const {
-    Out out;
-    for (int p = 0; p < kPixels; ++p) {
-      out.reads[p].enable = flight_[0].read[p];
-      out.reads[p].address = addresses_[p];
-    }
-    out.weight_read.enable = flight_.back().tap || flight_.back().marks.scales;
-    out.weight_read.address = flight_.back().weights;
-    out.pixels = pixels_;
-    out.counted = counted_;
-    out.marks = marks_;
-    out.residuals = residuals_;
-    return out;
-  }
+  Out outputs() const { return out_; }
 
   void tick(const In& in) {
-    receive(flight_.back(), in.words);
-    request(in.tap, in.residual);
-    if (in.command.is(Convolve::kOpcode) || in.command.is(Pool::kOpcode)) {
-      const Pool job = Pool::decode(in.command.words);
-      const bool pooling = in.command.is(Pool::kOpcode);
-      height_ = job.source_height;
-      width_ = job.source_width;
-      zero_padding_ = !pooling || job.count_padding;
-      for (int p = 0; p < kPixels; ++p) spacing_[p] = pooling ? 0 : p * job.stride;
-    }
+    deliver(in.lines);
+    const Route& soon = routes_[scratchpad::kReadLatency - 1];
+    fill_ = soon.valid ? +padding_ : 0;
+    out_.weight_read = {Bit(!mode_.pools), decltype(out_.weight_read.address)(soon.weights / 8)};
+    shift_in(routes_, ask(in));
+    if (starts_job(in.command)) latch(in.command);
   }
 
  private:
-  struct Request {
-    Bit tap;
-    Bit slides;
-    Bit residual;
-    std::array<Bit, kPixels> read;
-    WeightRow weights;
-    Marks<Config> marks;
+  using Lanes = Bits<kPixels>;
+
+  struct Route {
+    Bit valid, other;
+    Lanes inside, odd;
+    Quarter weights;
   };
 
-  void request(const Tap<Config>& tap, const Span& residual) {
-    Request next;
-    next.residual = residual.pixels != 0;
-    next.tap = tap.valid && !next.residual;
-    next.slides = next.tap && tap.slides && flight_[0].tap;
-    next.weights = tap.weights;
-    next.marks = tap.marks;
-    next.marks.closes = tap.marks.closes && next.tap;
-    next.marks.ends = tap.marks.ends && next.tap;
-    for (unsigned p = 0; p < kPixels; ++p) {
-      const Coordinate x(tap.x + spacing_[p]);
-      const bool wanted = next.tap && !(next.slides && p + 1 < kPixels);
-      next.read[p] = (wanted && x < width_ && tap.y < height_) || p < residual.pixels;
-      addresses_[p] = next.residual ? residual.address + p : tap.line + x;
-    }
-    shift_in(flight_, next);
+  void latch(const Dispatch& command) {
+    const Pool fields = Pool::decode(command.words);
+    mode_ = Mode::of(command);
+    height_ = fields.source_height;
+    width_ = fields.source_width;
+    counts_padding_ = !mode_.pools || fields.count_padding;
+    const unsigned zero = fields.narrow ? fields.padding << 8 | fields.padding : 0x8000U;
+    padding_ = counts_padding_ ? zero : 0;
+    out_.other = {};  // which adds nothing, if the command has no other tensor
   }
 
-  void receive(const Request& request, const Words& words) {
-    const std::uint64_t padding = request.tap && zero_padding_ ? kSignBits : 0;
-    for (int p = 0; p < kPixels; ++p) {
-      pixels_[p] = request.tap && request.read[p] ? words[p] ^ kSignBits : padding;
-      if (request.slides && p + 1 < kPixels) pixels_[p] = pixels_[p + 1];
-      if (request.residual) residuals_[p] = words[p];
+  Route ask(const In& in) {
+    const Corner& from = in.tap.from;
+    unsigned inside = 0, odd = 0;
+    for (unsigned i = 0; i < kPixels; ++i) {
+      const Corner& corner = in.patch.corners[i];
+      const WordAddress address(corner.address + from.address);
+      const bool reads = in.tap.valid && i < in.patch.count &&
+                         Coordinate(corner.x + from.x) < width_ &&
+                         Coordinate(corner.y + from.y) < height_;
+      out_.reads[i] = {Bit(reads), scratchpad::LineAddress(address / 2)};
+      inside |= unsigned{reads} << i;
+      odd |= (address & 1U) << i;
     }
-    counted_ = request.tap && (request.read[0] || zero_padding_);
-    marks_ = request.marks;
+    if (in.other.enable) out_.reads[0] = {Bit(true), scratchpad::LineAddress(in.other.address / 2)};
+    return {in.tap.valid, in.other.enable, Lanes(inside), Lanes(odd), in.tap.weights};
   }
 
-  Count height_;
-  Count width_;
-  Bit zero_padding_;
-  std::array<Bits<4>, kPixels> spacing_;  // of each pixel's window from the first
+  void deliver(const std::array<Line, kPixels>& lines) {
+    const Route& route = routes_.back();
+    const std::uint64_t half = std::uint64_t{fill_} << 16 | fill_;
+    const std::uint64_t signs = mode_.narrow ? 0 : kSignBits;
+    const bool splits = mode_.depthwise && mode_.source_paired;
+    for (int i = 0; i < kPixels; ++i) {
+      for (int tile = 0; tile < kTiles; ++tile) {
+        const bool odd = route.odd.bit(i) || (tile == 1 && splits);
+        const std::uint64_t word = pick(lines[i].word, odd) ^ signs;
+        out_.words[i][tile] = route.inside.bit(i) ? word : half << 32 | half;
+      }
+    }
+    out_.counted = route.valid && (route.inside.bit(0) || counts_padding_);
+    if (route.other) out_.other = lines[0];
+    out_.weights = {Bits<3>(route.weights), Bit(route.valid && mode_.depthwise)};
+  }
 
-  std::array<WordAddress, kPixels> addresses_;
-  std::array<Request, scratchpad::kReadLatency + 1> flight_;
-  Words pixels_;
-  Bit counted_;
-  Marks<Config> marks_;
-  Words residuals_;
+  Mode mode_;
+  Count height_, width_;
+  Bit counts_padding_;
+  Bits<16> padding_, fill_;
+  std::array<Route, 1 + scratchpad::kReadLatency> routes_;
+  Out out_;
 };
 
 }  // namespace conv

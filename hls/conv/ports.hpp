@@ -1,9 +1,10 @@
-// What the modules of the convolution engine tell each other.
+// What the modules of the convolution engine tell each other, and when.
 #pragma once
 
 #include <array>
 #include <cstddef>
 
+#include "../common/ram.hpp"
 #include "../platform/ports.hpp"
 #include "datapath.hpp"
 #include "layout.hpp"
@@ -15,105 +16,181 @@ using scratchpad::WordAddress;
 // Two's complement, so that what lies before a tile compares as past it.
 using Coordinate = Bits<16>;
 using Count = Bits<15>;
+using PixelCount = Bits<4>;
 using WeightRow = Bits<14>;
-using PixelCount = Bits<bits_for(kMaxPixels)>;
+using Quarter = Bits<16>;  // of a row of the weight RAM: a depthwise tap
 
-// An output of the patch, as kMaxPixels * row + pixel.
-template <class Config>
-using PixelIndex = Bits<bits_for(kMaxPixels* Config::kRows - 1)>;
-// One of a lane's slices, as kMaxPixels * (kBlocks * row + block) + pixel.
-template <class Config>
-using SliceIndex = Bits<bits_for(kMaxPixels* Config::kRows* Config::kBlocks - 1)>;
-// A column or an output group, in any block.
-template <class Config>
-using ColumnIndex = Bits<bits_for(kColumns* Config::kBlocks - 1)>;
+// Clocks after the Walker shows a Tap.
+constexpr int kWordsDue = 2 + scratchpad::kReadLatency;
+constexpr int kOperandsDue = kWordsDue + 1;
+constexpr int kPixelSumsDue = kWordsDue + 2;
+constexpr int kDotLatency = 10;
+constexpr int kDotsDue = kOperandsDue + kDotLatency;
+// Clocks after it shows a Result, the first of which follows a window's last Tap at once.
+constexpr int kPooledDue = kWordsDue;
+constexpr int kScalesDue = kDotsDue + 3;
+constexpr int kCorrectionDue = kDotsDue + 4;
+constexpr int kGainsDue = kDotsDue + 7;
+constexpr int kOtherDue = kDotsDue + 11;
+constexpr int kClipDue = kDotsDue + 14;
+constexpr int kResultDue = kDotsDue + 19;
 
-constexpr int kDotLatency = 11;  // clocks from a tap's operands to its dot products
+// What the words of a command mean.
+struct Mode {
+  Bit pools;
+  Bit narrow;
+  Bit depthwise;
+  Bits<2> precision;
+  Bit source_paired;
+  Bit destination_paired;
+  FULGURITE_PINS(pools, narrow, depthwise, precision, source_paired, destination_paired)
 
-// By shifts and adds, to leave the multipliers to the array.
-inline unsigned times(Bits<2> factor, unsigned value) {
-  return (factor.bit(0) ? value : 0) + (factor.bit(1) ? value << 1 : 0);
-}
+  static Mode of(const Dispatch& command) {
+    const Convolve fields = Convolve::decode(command.words);
+    const bool pools = command.is(Pool::kOpcode);
+    return {Bit(pools),       fields.narrow,        Bit(pools || fields.depthwise),
+            fields.precision, fields.source_paired, fields.destination_paired};
+  }
 
-// Neighbouring words of an output line.
-struct Span {
-  WordAddress address;
-  PixelCount pixels;
-  FULGURITE_PINS(address, pixels)
-};
-
-// The outputs that the array computes together.
-template <bool Wide>
-struct Patch {
-  WordAddress address;
-  PixelCount pixels;
-  Bits<2> rows;
-  WordAddress row_pitch;
-  FULGURITE_PINS(address, pixels, rows, row_pitch)
-
-  unsigned height() const { return rows; }
-  unsigned line(unsigned row) const { return address + times(Bits<2>(row), row_pitch); }
-  void stack(unsigned count, unsigned pitch) {
-    rows = count;
-    row_pitch = pitch;
+  // A tile's sums make 1 << this many words.
+  unsigned tile_words_log() const {
+    return narrow || depthwise || precision.bit(1) ? 0 : precision.bit(0) ? 1 : 2;
   }
 };
 
-template <>
-struct Patch<false> : Span {
-  static unsigned height() { return 1; }
-  unsigned line(unsigned /*row*/) const { return address; }
-  static void stack(unsigned /*count*/, unsigned /*pitch*/) {}
-};
+inline bool starts_job(const Dispatch& command) {
+  return command.is(Convolve::kOpcode) || command.is(Pool::kOpcode);
+}
 
-// What travels down the pipeline beside a tap's pixels.
-template <class Config>
-struct Marks {
-  Bit scales;  // not a tap: the weight RAM shows a row of offsets and shifts
-  Bit closes;  // the sums are complete, and belong in `output`
-  Bit ends;    // the command's last tap
-  Patch<Config::kWide> output;
-  FULGURITE_PINS(scales, closes, ends, output)
-};
-
-// One position in the window, for one group of input channels.
-template <class Config>
-struct Tap {
-  Bit valid;
-  Bit slides;        // the pixels of the tap before, moved along their line, are of use
-  WordAddress line;  // of column 0
+// Where a window begins.
+struct Corner {
+  WordAddress address;
   Coordinate x;
   Coordinate y;
-  WeightRow weights;
-  Marks<Config> marks;
-  FULGURITE_PINS(valid, slides, line, x, y, weights, marks)
+  FULGURITE_PINS(address, x, y)
 };
 
-struct SliceControl {
-  Bit close;
-  Bits<bits_for(kColumns - 1)> column;
-  FULGURITE_PINS(close, column)
-};
-
-// Each member is timed for the stage of the scaler that uses it.
+// The windows that the array computes together.
 template <class Config>
-struct ScalerControl {
-  Bit relu;
-  Bit stop_above;
-  Bit stop_below;
-  SliceIndex<Config> pixel;
-  ColumnIndex<Config> group;
-  Bit top_nibble;
-  FULGURITE_PINS(relu, stop_above, stop_below, pixel, group, top_nibble)
+struct Patch {
+  std::array<Corner, Config::kPixels> corners;
+  PixelCount count;
+  Bit last;  // of the tile
+  FULGURITE_PINS(corners, count, last)
 };
 
-// Where a finished word goes.
+// One position in every window of the patch, for one group of input channels.
+struct Tap {
+  Bit valid;
+  Bit closes;   // the sums are complete
+  Corner from;  // each corner
+  Quarter weights;
+  FULGURITE_PINS(valid, closes, from, weights)
+};
+
+// In a clock with no Tap, `Tap::weights` may name a row of scales or gains for the Scalers.
+struct ScaleLoad {
+  Bit scales;
+  Bit gains;
+  Bit block;  // of a wide array's two
+  Bits<2> row;
+  Bits<3> buffer;
+  FULGURITE_PINS(scales, gains, block, row, buffer)
+};
+
+// Where finished words go.
 struct Store {
   Bit enable;
-  Bit ends;
+  Bit both;  // words of a line
+  Bit ends;  // the command
   WordAddress address;
-  FULGURITE_PINS(enable, ends, address)
+  FULGURITE_PINS(enable, both, ends, address)
 };
+
+// One clock of reading finished sums out.
+struct Result {
+  Bit valid;
+  Bit second;  // of the two clocks that 16-bit weights take
+  PixelCount pixel;
+  Bits<4> word;  // of the pixel, in these blocks
+  Bits<3> buffer;
+  Store store;
+  FULGURITE_PINS(valid, second, pixel, word, buffer, store)
+};
+
+using TileWords = std::array<Bits<64>, kTiles>;
+
+// A slice has two cascades of four multipliers. Bytes of even channels go to the first, and of odd
+// ones to the second; 16-bit channels go to both.
+struct Pixels {
+  std::array<Bits<64>, 2> cascade;
+  FULGURITE_PINS(cascade)
+};
+
+// Four columns: each cascade's high one, then its low one. Bytes take a second nibble, which lies
+// between those two in the multiplier.
+struct Weights {
+  Bits<64> outer;
+  Bits<64> inner;
+  FULGURITE_PINS(outer, inner)
+};
+
+// A cascade's multipliers work a clock apart, so channel c of `skewed` is 1 + c clocks behind
+// `early`.
+constexpr int kEarly = kDotLatency - kLanes - 2;
+
+template <class T>
+struct Staggered {
+  T early;
+  T skewed;
+  FULGURITE_PINS(early, skewed)
+};
+
+// Of one block.
+template <class T>
+using BySlice = std::array<std::array<T, kTiles>, kLanes>;
+
+// A slice's finished sums, or zeros.
+struct Columns {
+  std::array<Bits<kColumnBits + 4>, 2> high;
+  std::array<Bits<kColumnBits>, 2> low;
+  FULGURITE_PINS(high, low)
+};
+
+// Of the even and of the odd bytes of a window's pixels.
+constexpr int kPixelSumBits = kNarrowSumBits - 7;
+using PixelSums = std::array<Bits<kPixelSumBits>, 2>;
+
+// How a command turns sums into results.
+struct Finish {
+  Bit narrow;
+  Bit nibbles;
+  Bit gains;
+  Bit multiply;
+  Bits<8> other_zero;
+  Bits<16> zero;
+  Bits<16> low;
+  Bits<16> high;
+  Bit counts_above;
+  Bit counts_below;
+  Bit look_up;
+  Bit table;
+  Bits<3> zoom;
+  FULGURITE_PINS(narrow, nibbles, gains, multiply, other_zero, zero, low, high, counts_above,
+                 counts_below, look_up, table, zoom)
+};
+
+// For the four Scalers of a drain. Each member is timed for the stage that uses it.
+struct ScalerControl {
+  Bit odd_scale;
+  Bit second;
+  Bits<kSumBits> correction;
+  Bit odd_gains;
+  Bit stores;
+  FULGURITE_PINS(odd_scale, second, correction, odd_gains, stores)
+};
+
+using TableRead = RamRead<kTables * kTableWords>;
 
 // Moves a delay line on: line[i] is what came in i + 1 clocks ago.
 template <class T, std::size_t N>

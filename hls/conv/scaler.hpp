@@ -1,87 +1,81 @@
-// Turns one lane's finished columns into results: joins the nibbles, adds the offset, shifts,
-// rounds, adds the residual and clips. It takes one column a clock.
+// Turns one lane's finished columns into 16 bits of results a clock: one int16, or two bytes.
 #pragma once
 
 #include "../common/select.hpp"
-#include "ports.hpp"
+#include "activation.hpp"
+#include "rescaler.hpp"
 
 namespace fulgurite {
 namespace conv {
 
-// Clocks from naming a column to the slices until each of the scaler's inputs is due.
-constexpr int kPixelDue = 1;
-constexpr int kGroupDue = 2;  // with top_nibble and correction
-constexpr int kResidualDue = 7;
-constexpr int kResultDue = 9;
-
-template <class Config>
+template <int Slices>
 class Scaler {
-  static constexpr int kSlices =
-      kMaxPixels * (Config::kRows * Config::kBlocks - 1) + Config::kPixels;
-  static constexpr int kGroups = kColumns * Config::kBlocks;
-
  public:
   struct In {
-    ScalerControl<Config> control;
-    Bit load_scales;
-    Wide<128> scales;
-    std::array<Bits<kColumnBits>, kSlices> columns;  // by SliceIndex
-    Bits<kSumBits> correction;
-    Bits<16> residual;
-    FULGURITE_PINS(control, load_scales, scales, columns, correction, residual)
+    Finish finish;
+    ScalerControl control;
+    std::array<Columns, Slices> columns;
+    Line scales, gains;  // of two filters
+    Bits<16> other;
+    std::array<Wide<64>, 2> table_words;
+    FULGURITE_PINS(finish, control, columns, scales, gains, other, table_words)
   };
   struct Out {
-    Bits<16> result;
-    Bit clipped;  // at an end where the command is to stop
-    FULGURITE_PINS(result, clipped)
+    std::array<TableRead, 2> table_reads;
+    Bits<16> result;  // at kResultDue
+    Bits<2> clipped;  // a count, sooner
+    FULGURITE_PINS(table_reads, result, clipped)
   };
 
-  Out outputs() const { return {result_, clipped_}; }
+  Out outputs() const {
+    const Bits<2> clipped(unsigned{first_.clipped()} + unsigned{second_.clipped()});
+    return {activation_.reads(clipped_values()), activation_.result(), clipped};
+  }
 
   void tick(const In& in) {
-    const ScalerControl<Config>& control = in.control;
-    result_ = clip(total_.as_signed(), control.relu);
-    const bool stops = total_.bit(kNarrowBits - 1) ? control.stop_below : control.stop_above;
-    clipped_ = stops && !in_range<16>(total_.as_signed());
-    total_ = round_and_add(shifted_.as_signed(), in.residual.as_signed());
-    shifted_ = shift_bits(narrow_.as_signed(), shifts_[2]);
-    narrow_ = saturate<kNarrowBits>(coarse_.as_signed());
-    coarse_ = shift_bytes(sum_.as_signed(), shifts_[0]);
-    shift_in(shifts_, scale_.shift);
-    sum_ = products_ + scale_.offset;
-    scale_ = pick(scales_, control.group);
-    products_ = (control.top_nibble ? in.correction : products_ << 4) + column_;
-    column_ = pick(in.columns, control.pixel);
-    if (in.load_scales) load(in.scales);
+    const Finish& finish = in.finish;
+    const ScalerControl& control = in.control;
+    activation_.tick(finish, first_.value(), clipped_values(), in.table_words);
+    const std::int64_t other = finish.narrow ? centred(in.other, finish) : in.other.as_signed();
+    first_.tick(finish, {pick(in.scales.word, control.odd_scale), control.correction, products_,
+                         pick(in.gains.word, control.odd_gains), other, control.stores != 0});
+    second_.tick(finish, {in.scales.word[1], control.correction, high_bytes_[1], in.gains.word[1],
+                          centred(in.other >> 8, finish), control.stores && finish.narrow});
+    join(in);
   }
 
  private:
-  struct Scale {
-    Bits<kSumBits> offset;
-    Bits<6> shift;
-  };
+  static std::int64_t centred(unsigned byte, const Finish& finish) {
+    return Bits<9>((byte & 0xffU) - finish.other_zero).as_signed() * (1 << kFractionBits);
+  }
 
-  // A row brings the scales of two groups: an offset in a word's low bytes, a shift in its top one.
-  void load(const Wide<128>& row) {
-    for (int i = 0; i < kGroups - 2; ++i) scales_[i] = scales_[i + 2];
-    for (int i = 0; i < 2; ++i) {
-      scales_[kGroups - 2 + i].offset = row.word[i];
-      scales_[kGroups - 2 + i].shift = row.word[i] >> 56;
+  Activation::Clipped clipped_values() const { return {first_.result(), second_.result()}; }
+
+  // Bytes add the two cascades. Otherwise one shows zeros, and its nibbles are joined.
+  void join(const In& in) {
+    products_ = joined_ + (in.control.second ? products_ << 8 : 0);
+    joined_ = low_ + (in.finish.narrow ? 0 : in.finish.nibbles ? high_ >> 4 : +high_);
+    shift_in(high_bytes_, Bits<kNarrowSumBits>(high_));
+    high_ = gathered_.high[0] + gathered_.high[1];
+    low_ = gathered_.low[0] + gathered_.low[1];
+    gathered_ = {};
+    for (const Columns& columns : in.columns) {
+      for (int i = 0; i < 2; ++i) {
+        gathered_.high[i] = gathered_.high[i] | columns.high[i];
+        gathered_.low[i] = gathered_.low[i] | columns.low[i];
+      }
     }
   }
 
-  std::array<Scale, kGroups> scales_;
-  Bits<kColumnBits> column_;
+  Columns gathered_;
+  Bits<kColumnBits + 4> high_;
+  Bits<kColumnBits> low_;
+  Bits<kColumnBits + 5> joined_;
   Bits<kSumBits> products_;
-  Scale scale_;
-  Bits<kSumBits> sum_;
-  std::array<Bits<6>, 3> shifts_;
-  Bits<kSumBits + 1> coarse_;
-  Bits<kNarrowBits> narrow_;
-  Bits<kNarrowBits> shifted_;
-  Bits<kNarrowBits> total_;
-  Bits<16> result_;
-  Bit clipped_;
+  std::array<Bits<kNarrowSumBits>, 2> high_bytes_;
+  Rescaler<kSumBits> first_;
+  Rescaler<kNarrowSumBits> second_;
+  Activation activation_;
 };
 
 }  // namespace conv

@@ -1,11 +1,12 @@
-// One piece of the array: the sums of eight columns of nibbles, for one pixel and one lane.
-// It is the same at every precision. A finished column shows one clock after it is named.
+// One piece of the array: the sums of four columns of weights, for one pixel and one lane.
+//
+// A finished column shows a clock after it is selected, and is zero otherwise. That takes only the
+// flip-flops' reset, and the Scaler then needs an OR of the slices and no multiplexer.
 #pragma once
 
-#include "../common/select.hpp"
 #include "accumulator.hpp"
-#include "multipliers.hpp"
-#include "ports.hpp"
+#include "dsp_multipliers.hpp"
+#include "lut_multipliers.hpp"
 
 namespace fulgurite {
 namespace conv {
@@ -14,33 +15,37 @@ template <class Multipliers>
 class Slice {
  public:
   struct In {
-    SliceControl control;
-    Bits<64> pixels;
-    Wide<128> weights;
-    FULGURITE_PINS(control, pixels, weights)
+    typename Multipliers::Operands operands;
+    Bit narrow;
+    Bit close;  // at kDotsDue, like `select`
+    Bits<4> select;
+    FULGURITE_PINS(operands, narrow, close, select)
   };
   struct Out {
-    Bits<kColumnBits> column;
-    FULGURITE_PINS(column)
+    Columns columns;
+    FULGURITE_PINS(columns)
   };
 
-  Out outputs() const { return {column_}; }
+  Out outputs() const { return {shown_}; }
 
   void tick(const In& in) {
-    column_ = pick(sums_, in.control.column).finished;
-    const Dots& dots = multipliers_.dots();
-    for (int i = 0; i < kColumns; ++i) sums_[i].add(dots[i], in.control.close);
-    multipliers_.tick({in.pixels, in.weights});
+    for (int i = 0; i < 2; ++i) {
+      shown_.high[i] = in.select.bit(2 * i) ? +high_[i].finished : 0;
+      shown_.low[i] = in.select.bit(2 * i + 1) ? +low_[i].finished : 0;
+      high_[i].add(multipliers_.high(i, in.narrow), in.close);
+      low_[i].add(multipliers_.low(i, in.narrow), in.close);
+    }
+    multipliers_.tick(in.operands, in.narrow);
   }
 
  private:
   Multipliers multipliers_;
-  std::array<Accumulator<kColumnBits>, kColumns> sums_;
-  Bits<kColumnBits> column_;
+  std::array<Accumulator<kColumnBits + 4>, 2> high_;
+  std::array<Accumulator<kColumnBits>, 2> low_;
+  Columns shown_;
 };
 
 using DspSlice = Slice<DspMultipliers>;
-using TreeSlice = Slice<TreeMultipliers>;
 using LutSlice = Slice<LutMultipliers>;
 
 }  // namespace conv

@@ -69,11 +69,14 @@ void add_products(Word pixels, Word first, Word second, Sum& first_sum, Sum& sec
   second_sum += second_dot;
 }
 
+// It works on twice the sum, whose lowest bit after the shift is the half that rounds. Saturated to
+// 26 bits, a value is still out of range after the rest of the shift.
 inline Word scaled_result(Sum products, Word scale, std::int64_t residual, bool relu) {
   const auto shift = static_cast<unsigned>(scale >> 56);
-  const std::int64_t coarse = conv::shift_bytes(Sum(products + scale).as_signed(), shift);
-  const std::int64_t doubled = conv::shift_bits(conv::saturate<conv::kNarrowBits>(coarse), shift);
-  return Bits<16>(conv::clip(conv::round_and_add(doubled, residual), relu));
+  const std::int64_t sum = Sum(products + scale).as_signed();
+  const std::int64_t doubled = conv::saturate<26>((sum + sum) >> (shift & 0x38U)) >> (shift & 7U);
+  const std::int64_t value = (doubled + ((residual + residual) | 1)) >> 1;
+  return Bits<16>(relu && value < 0 ? 0 : conv::saturate<16>(value));
 }
 
 }  // namespace detail

@@ -1,157 +1,170 @@
-"""The convolution engine's modules and wiring; hls/conv/walker.hpp has the picture."""
+"""The convolution engine's modules and wiring; hls/conv/config.hpp has the picture."""
 
-from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
 
 from ...layouts.conv import Convolve, Pool
 from ..engine import ClockCheck, Engine
-from ..platform import BANKS, ROW_BYTES
+from ..platform import ROW_BYTES
 from ..socket import CLEAR, Socket
 
-_LANES = 4
-_MOST_COLUMNS = 4
-_SLICE_DSPS = 16
+LANES = 4
+TILES = 2
+TABLES = 2
+TABLE_BYTES = 4096
+_MOST_PIXELS = 9
+_SLICE_DSPS = 8
+_SCALE_ROWS = 32
 _LEAST_SCRATCHPAD_KIB = 32
-_WEIGHT_KIB = (32, 64, 128, 256, 512, 1024)
+_WEIGHT_KIB = (32, 64, 128, 256, 512)
 _IDLE = "conv_drain.idle"
+_NARROW = "conv_drain.finish.narrow"
 
 
-class Array(NamedTuple):
-    """The outputs that are computed together. With several rows of them, an array is *wide*."""
-
-    rows: int
-    columns: int
-
-    @property
-    def wide(self) -> bool:
-        return self.rows > 1
-
-    @property
-    def blocks(self) -> int:
-        """Of filters."""
-        return 2 if self.wide else 1
-
-
-ARRAYS = {  # by conv_pixels
-    **{columns: Array(1, columns) for columns in range(1, _MOST_COLUMNS + 1)},
-    6: Array(2, 3),
-    9: Array(3, 3),
-}
+def blocks_of(pixels: int) -> int:
+    """The blocks of filters that an array applies at once. With two it is *wide*."""
+    return 2 if pixels > 4 else 1
 
 
 def _wire(socket: Socket) -> None:
     parameters = socket.parameters
     pixels, dsps = parameters["conv_pixels"], parameters["conv_dsps"]
     weight_kib = parameters["conv_weight_kib"]
-    if pixels not in ARRAYS:
-        raise ValueError(f"conv_pixels must be 1 to 4, 6 or 9, not {pixels}")
+    if not 1 <= pixels <= _MOST_PIXELS:
+        raise ValueError(f"conv_pixels must be 1 to {_MOST_PIXELS}, not {pixels}")
     if dsps < 0:
         raise ValueError(f"conv_dsps must not be negative, as {dsps} is")
     if weight_kib not in _WEIGHT_KIB:
         raise ValueError(f"conv_weight_kib must be one of {_WEIGHT_KIB}, not {weight_kib}")
     if parameters["scratchpad_kib"] < _LEAST_SCRATCHPAD_KIB:
         raise ValueError(f"convolution needs a scratchpad_kib of {_LEAST_SCRATCHPAD_KIB} or more")
-    _add(socket, ARRAYS[pixels], dsps // _SLICE_DSPS, weight_kib * 1024 // ROW_BYTES)
+    wiring = _Wiring(socket, pixels, weight_kib * 1024 // ROW_BYTES)
+    wiring.control()
+    wiring.operands()
+    wiring.array(dsps // _SLICE_DSPS)
+    wiring.drains()
 
 
-def _module(
-    socket: Socket, config: str, part: str, name: str, suffix: str = "", clear: str = CLEAR
-) -> str:
-    kind = name.title().replace("_", "")
-    cpp_type = f"conv::{kind}" if kind in ("Writer", "WeightSwitch") else f"conv::{kind}<{config}>"
-    socket.module(f"conv_{name}{suffix}", f"{name}.hpp", cpp_type, clear, part)
-    return f"conv_{name}{suffix}"
+@dataclass(frozen=True)
+class _Wiring:
+    socket: Socket
+    pixels: int
+    weight_rows: int
+
+    @property
+    def blocks(self) -> int:
+        return blocks_of(self.pixels)
+
+    @property
+    def config(self) -> str:
+        return f"conv::Config<{self.pixels}, {self.weight_rows}>"
+
+    def control(self) -> None:
+        socket, wire = self.socket, self.socket.net.wire
+        for name in ("walker", "fetcher", "drain", "writer", "weight_port"):
+            self._module(name, arguments=self.config, part="control")
+        self._module("pooler", part="control")
+        listeners = "walker", "fetcher", "drain", "pooler", "writer"
+        socket.commands(*(f"conv_{name}.command" for name in listeners))
+        socket.fault("conv_walker.fault")
+        socket.fault("conv_writer.fault")
+        socket.done("conv_writer.done")
+        size = self.weight_rows * ROW_BYTES + TABLES * TABLE_BYTES
+        socket.private_ram(size, "conv_weight_port.write")
+        pixels = range(self.pixels)
+        reads = {f"conv_fetcher.reads[{i}]": f"conv_fetcher.lines[{i}]" for i in pixels}
+        socket.scratchpad_lines(reads, "conv_writer.write")
+
+        for pin in ("patch", "tap", "other"):
+            wire(f"conv_walker.{pin}", f"conv_fetcher.{pin}")
+        wire("conv_walker.tap.closes", "conv_drain.closes")
+        wire("conv_walker.result", "conv_drain.result")
+        wire("conv_walker.other", "conv_drain.other_read")
+        wire("conv_fetcher.other", "conv_drain.other")
+        wire("conv_fetcher.words[0]", "conv_pooler.words")
+        wire("conv_fetcher.counted", "conv_pooler.counted")
+        wire("conv_drain.close_pooler", "conv_pooler.close")
+        wire("conv_drain.store", "conv_writer.store")
+        wire("conv_pooler.line", "conv_writer.pooled")
+
+    def operands(self) -> None:
+        wire = self.socket.net.wire
+        for pixel, tile in product(range(self.pixels), range(TILES)):
+            line = self._module("pixel_line", f"{pixel}_{tile}", clear=_IDLE)
+            wire(f"conv_fetcher.words[{pixel}][{tile}]", f"{line}.word")
+            wire(_NARROW, f"{line}.narrow")
+            wire("conv_drain.close_pixel_sums", f"{line}.close")
+            wire(f"{line}.sums", f"conv_drain.pixel_sums[{pixel}][{tile}]")
+
+        port = self._module("scale_port", arguments=self.config, clear=_IDLE)
+        wire("conv_walker.load", f"{port}.load")
+        for block in range(self.blocks):
+            line = self._module("weight_line", str(block), str(block == 0).lower(), _IDLE)
+            wire("conv_fetcher.weights", f"{line}.control")
+            wire(_NARROW, f"{line}.narrow")
+            wire(f"{line}.first", f"{port}.rows[{block}]")
+            for quarter in range(2 * LANES):
+                index = 2 * LANES * block + quarter
+                ram = self._ram(f"weights{index}", 128, self.weight_rows // self.blocks // 2)
+                wire(f"conv_weight_port.weights[{index}]", f"{ram}.write")
+                wire("conv_fetcher.weight_read", f"{ram}.read")
+                wire(f"{ram}.data", f"{line}.quarters[{quarter}]")
+
+    def array(self, dsp_slices: int) -> None:
+        wire = self.socket.net.wire
+        tiles = product(range(self.pixels), range(self.blocks), range(TILES))
+        for (number, (pixel, block, tile)), lane in product(enumerate(tiles), range(LANES)):
+            on_dsps = number * LANES + lane < dsp_slices
+            name, form = f"conv_slice{number}_{lane}", "staggered" if on_dsps else "first"
+            kind = "conv::DspSlice" if on_dsps else "conv::LutSlice"
+            self.socket.module(name, "slice.hpp", kind, _IDLE, self._part("array"))
+            wire(f"conv_pixel_line{pixel}_{tile}.{form}", f"{name}.operands.pixels")
+            wire(f"conv_weight_line{block}.{form}[{lane}][{tile}]", f"{name}.operands.weights")
+            wire(_NARROW, f"{name}.narrow")
+            wire("conv_drain.close_slices", f"{name}.close")
+            wire(f"conv_drain.selects[{number}]", f"{name}.select")
+            place, drain = divmod(number, self.blocks)
+            wire(f"{name}.columns", f"conv_scaler{drain * LANES + lane}.columns[{place}]")
+
+    def drains(self) -> None:
+        wire = self.socket.net.wire
+        for number, (drain, lane) in enumerate(product(range(self.blocks), range(LANES))):
+            scaler = self._module("scaler", str(number), str(self.pixels * TILES), _IDLE)
+            control = f"conv_drain.drains[{drain}]"
+            wire("conv_drain.finish", f"{scaler}.finish")
+            wire(f"{control}.scalers", f"{scaler}.control")
+            wire(f"{control}.other[{lane}]", f"{scaler}.other")
+            wire(f"{scaler}.result", f"conv_writer.results[{number}]")
+            wire(f"{scaler}.clipped", f"conv_writer.clipped[{number}]")
+            for kind in ("scale", "gain"):
+                ram = self._ram(f"{kind}s{number}", 128, _SCALE_ROWS)
+                wire(f"conv_scale_port.{kind}s[{lane}]", f"{ram}.write")
+                wire(f"{control}.{kind}_read", f"{ram}.read")
+                wire(f"{ram}.data", f"{scaler}.{kind}s")
+            for byte in range(2):
+                ram = self._ram(f"table{number}_{byte}", 64, TABLES * TABLE_BYTES // 16)
+                wire("conv_weight_port.table", f"{ram}.write")
+                wire(f"{scaler}.table_reads[{byte}]", f"{ram}.read")
+                wire(f"{ram}.data", f"{scaler}.table_words[{byte}]")
+
+    def _part(self, name: str) -> str:
+        """A wide array is too large for the clock check's device, so its parts are checked apart."""
+        return name if self.blocks > 1 else ""
+
+    def _module(
+        self, name: str, suffix: str = "", arguments: str = "", clear: str = CLEAR, part: str = "array"
+    ) -> str:
+        cpp_type = f"conv::{name.title().replace('_', '')}" + (arguments and f"<{arguments}>")
+        self.socket.module(f"conv_{name}{suffix}", f"{name}.hpp", cpp_type, clear, self._part(part))
+        return f"conv_{name}{suffix}"
+
+    def _ram(self, name: str, width: int, depth: int) -> str:
+        self.socket.ram(f"conv_{name}", width=width, depth=depth, part=self._part("array"))
+        return f"conv_{name}"
 
 
-def _add(socket: Socket, array: Array, dsp_slices: int, depth: int) -> None:
-    # A wide array is too large for the clock check's device, so its parts are checked apart.
-    net, (part, slices) = socket.net, ("control", "slices") if array.wide else ("", "")
-    config = f"conv::Config<{array.columns}, {depth}, {array.rows}>"
-    module = partial(_module, socket, config, part)
-    walker = module("line_reader" if array.wide else "walker")
-    fetcher = module("line_buffer" if array.wide else "fetcher")
-    weight_port, drain = module("weight_port"), module("drain")
-    corrector = module("corrector", clear=_IDLE)
-    pooler, writer = module("pooler"), module("writer")
-
-    socket.commands(*(f"{each}.command" for each in (walker, fetcher, drain, pooler)))
-    socket.fault(f"{walker}.fault")
-    socket.private_ram(depth * ROW_BYTES, f"{weight_port}.write")
-    tap, reader = ("request", walker) if array.wide else ("tap", fetcher)
-    net.wire(f"{walker}.{tap}", f"{fetcher}.{tap}")
-    for port in range(BANKS if array.wide else array.columns):
-        socket.scratchpad_read(f"{reader}.reads[{port}]", f"{fetcher}.words[{port}]")
-    net.wire(f"{fetcher}.marks", f"{drain}.marks", f"{pooler}.marks")
-    net.wire(f"{fetcher}.pixels", f"{corrector}.pixels")
-    net.wire(f"{drain}.slices.close", f"{corrector}.close")
-    net.wire(f"{drain}.corrected", f"{corrector}.pixel")
-    net.wire(f"{fetcher}.residuals", f"{drain}.residuals")
-    net.wire(f"{fetcher}.pixels[0]", f"{pooler}.pixels")
-    net.wire(f"{fetcher}.counted", f"{pooler}.counted")
-    net.wire(f"{drain}.residual_read", *(f"{x}.residual" for x in dict.fromkeys((walker, reader))))
-    net.wire(f"{drain}.store", f"{writer}.convolved")
-    net.wire(f"{pooler}.store", f"{writer}.pooled")
-    net.wire(f"{pooler}.word", f"{writer}.pooled_word")
-    socket.scratchpad_write(f"{writer}.write")
-    socket.done(f"{writer}.done")
-    socket.fault(f"{writer}.fault")
-
-    for lane in range(_LANES):
-        weights = _add_weights(socket, module, part, array, lane, depth, fetcher)
-        scaler = module("scaler", str(lane), _IDLE)
-        net.wire(f"{drain}.scalers", f"{scaler}.control")
-        net.wire(f"{corrector}.correction", f"{scaler}.correction")
-        net.wire(f"{drain}.residual[{lane}]", f"{scaler}.residual")
-        net.wire(f"{fetcher}.marks.scales", f"{scaler}.load_scales")
-        net.wire(weights[0], f"{scaler}.scales")
-        if array.wide:  # its rows are narrower than the scaler's
-            net.tie_off(f"{scaler}.columns")
-        net.wire(f"{scaler}.result", f"{writer}.lanes[{lane}]")
-        net.wire(f"{scaler}.clipped", f"{writer}.clipped[{lane}]")
-
-        for pixel, block in product(range(array.rows * array.columns), range(array.blocks)):
-            number, (row, column) = pixel * array.blocks + block, divmod(pixel, array.columns)
-            on_dsps = "TreeSlice" if array.wide else "DspSlice"
-            kind = on_dsps if number * _LANES + lane < dsp_slices else "LutSlice"
-            piece = f"conv_slice{number}_{lane}"
-            socket.module(piece, "slice.hpp", f"conv::{kind}", _IDLE, slices)
-            net.wire(f"{drain}.slices", f"{piece}.control")
-            net.wire(f"{fetcher}.pixels[{pixel}]", f"{piece}.pixels")
-            net.wire(weights[block], f"{piece}.weights")
-            index = (row * array.blocks + block) * _MOST_COLUMNS + column
-            net.wire(f"{piece}.column", f"{scaler}.columns[{index}]")
-
-
-def _add_weights(
-    socket: Socket,
-    module: Callable[..., str],
-    part: str,
-    array: Array,
-    lane: int,
-    depth: int,
-    fetcher: str,
-) -> list[str]:
-    """Adds a lane's weight RAM, and gives the pins that show each block's weights."""
-    net, halves = socket.net, []
-    for ram in range(lane, _LANES * array.blocks, _LANES):
-        name = f"conv_weights{ram}"
-        socket.ram(name, width=128, depth=depth // array.blocks, part=part)
-        net.wire(f"conv_weight_port.writes[{ram}]", f"{name}.write")
-        net.wire(f"{fetcher}.weight_read", f"{name}.read")
-        halves.append(f"{name}.data")
-    if not array.wide:
-        return halves
-    switch = module("weight_switch", str(lane))
-    net.wire(f"{fetcher}.upper_half", f"{switch}.upper_half")
-    for index, half in enumerate(halves):
-        net.wire(half, f"{switch}.halves[{index}]")
-    return [f"{switch}.blocks[{block}]" for block in range(array.blocks)]
-
-
-# Three slices on DSP blocks and one on LUTs, so that both kinds of multiplier are timed.
-_SMALLEST = {"conv_pixels": 1, "conv_dsps": 48, "conv_weight_kib": 32}
+# Seven slices on DSP blocks and one on LUTs, so that both kinds of multiplier are timed.
+_SMALLEST = {"conv_pixels": 1, "conv_dsps": 56, "conv_weight_kib": 32}
 _WIDE = _SMALLEST | {"conv_pixels": 9}
 
 ENGINE = Engine(
@@ -162,7 +175,7 @@ ENGINE = Engine(
     benchmarks="fulgurite.benchmarks.conv:BENCHMARKS",
     clock_checks=(
         ClockCheck("conv", "conv", _SMALLEST),
-        ClockCheck("conv, a wide array without its slices", "conv.control", _WIDE),
-        ClockCheck("conv, one slice of a wide array", "conv.slices", _WIDE, "conv_slice0_0"),
+        ClockCheck("conv, the control of a wide array", "conv.control", _WIDE),
+        ClockCheck("conv, one scaler of a wide array", "conv.array", _WIDE, "conv_scaler0"),
     ),
 )
