@@ -95,8 +95,9 @@ def small_vision(overlay):
 def spend(monkeypatch):
     """Moves the tax's stopwatch on by so many seconds: more than a busy machine could add."""
     spent = []
-    clock = "fulgurite.tax.stopwatch.perf_counter"
-    monkeypatch.setattr(clock, lambda: time.perf_counter() + sum(spent))
+    for module in ("tax.stopwatch", "drivers.memory"):
+        clock = f"fulgurite.{module}.perf_counter"
+        monkeypatch.setattr(clock, lambda: time.perf_counter() + sum(spent))
     return spent.append
 
 

@@ -2,7 +2,8 @@
 //
 // It never stalls the bus. Whoever reads has room for the data before asking, and whoever writes
 // has the whole burst at hand. After `halt` it takes no new burst, and reports `halted` once the
-// old ones have been answered.
+// old ones have been answered. A list's record comes when the DMA is in reset, so the two never
+// vie.
 #pragma once
 
 #include <array>
@@ -25,8 +26,8 @@ class AxiMaster {
     axi::Response<BusBits> bus;
     Bit halt;
     Stream<dma::Burst> fetch, read;
-    dma::WriteRequest write;
-    FULGURITE_PINS(bus, halt, fetch, read, write)
+    dma::WriteRequest write, record;
+    FULGURITE_PINS(bus, halt, fetch, read, write, record)
   };
   struct Out {
     axi::Request<BusBits> bus;
@@ -129,15 +130,16 @@ class AxiMaster {
   }
 
   void tick_writes(const In& in) {
-    const bool taken = in.write.burst.valid && can_write();
-    const bool line_taken = in.write.line.valid && can_take_line();
+    const dma::WriteRequest offer = choose(in.record.line.valid, in.record, in.write);
+    const bool taken = offer.burst.valid && can_write();
+    const bool line_taken = offer.line.valid && can_take_line();
     const bool beat_sent = outgoing_.head().valid && in.bus.wready;
     if (in.bus.awready) writing_.valid = false;
-    if (taken) writing_ = in.write.burst;
+    if (taken) writing_ = offer.burst;
 
-    outgoing_.tick({Bit(line_taken), in.write.line.data}, beat_sent && last_beat_of_line());
+    outgoing_.tick({Bit(line_taken), offer.line.data}, beat_sent && last_beat_of_line());
     if (beat_sent) second_beat_ = !last_beat_of_line();
-    bursts_unfilled_ = bursts_unfilled_ + taken - (line_taken && in.write.line.data.last);
+    bursts_unfilled_ = bursts_unfilled_ + taken - (line_taken && offer.line.data.last);
     writes_open_ = writes_open_ + taken - in.bus.bvalid;
     written_ = in.bus.bvalid;
   }

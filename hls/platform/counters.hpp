@@ -3,9 +3,8 @@
 
 #include <array>
 
-#include "../common/select.hpp"
-#include "lite_slave.hpp"
 #include "ports.hpp"
+#include "record_writer.hpp"
 
 namespace fulgurite {
 namespace platform {
@@ -13,40 +12,40 @@ namespace platform {
 // `Units` has a bit for each unit that the overlay has; the others cost no counter.
 template <unsigned Units>
 class Counters {
+ public:
   using Count = Bits<48>;  // a month at 100 MHz
 
- public:
   void count(Bits<kUnits> working, bool bus_moved) {
     cycles_ += 1;
     bus_cycles_ += bus_moved;
     fetch_cycles_ += working == 0;
     engine_cycles_ += (working & ~(1U << Unit::kDma)) != 0;
     for (int unit = 0; unit < kUnits; ++unit) {
-      busy_[unit] = ((Units >> unit) & 1U) != 0 ? busy_[unit] + working.bit(unit) : 0;
+      busy_[unit] = has(unit) ? busy_[unit] + working.bit(unit) : 0;
     }
   }
 
-  // Zero for a register that is not a counter.
-  std::uint32_t read(const RegisterAccess& access) {
-    if (access.is<CyclesLow>()) return static_cast<std::uint32_t>(cycles_);
-    if (access.is<CyclesHigh>()) return static_cast<std::uint32_t>(cycles_ >> 32);
-    if (access.is<CounterHigh>()) return high_;
-    if (access.is<BusCycles>()) return split(bus_cycles_);
-    if (access.is<FetchCycles>()) return split(fetch_cycles_);
-    if (access.is<EngineCycles>()) return split(engine_cycles_);
-    if (access.is<Busy>()) return split(pick(busy_, access.index<Busy>()));
-    return 0;
+  Count cycles() const { return cycles_; }
+  Count bus_cycles() const { return bus_cycles_; }
+
+  Record record(std::uint64_t outcome) const {
+    Record words;
+    words[RecordWord::kOutcome] = outcome;
+    words[RecordWord::kCycles] = cycles_;
+    words[RecordWord::kBusCycles] = bus_cycles_;
+    words[RecordWord::kFetchCycles] = fetch_cycles_;
+    words[RecordWord::kEngineCycles] = engine_cycles_;
+    for (int unit = 1; unit < kUnits; ++unit) {
+      words[RecordWord::kBusy + unit - 1] = has(unit) ? +busy_[unit] : 0;
+    }
+    return words;
   }
 
  private:
-  std::uint32_t split(Count count) {
-    high_ = count >> 32;
-    return static_cast<std::uint32_t>(count);
-  }
+  static constexpr bool has(int unit) { return ((Units >> unit) & 1U) != 0; }
 
   Count cycles_, bus_cycles_, fetch_cycles_, engine_cycles_;
   std::array<Count, kUnits> busy_;
-  Bits<16> high_;
 };
 
 }  // namespace platform

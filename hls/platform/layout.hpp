@@ -46,6 +46,17 @@ struct Unit {
   };
 };
 
+struct RecordWord {
+  enum : unsigned {
+    kOutcome = 0,
+    kCycles = 1,
+    kBusCycles = 2,
+    kFetchCycles = 3,
+    kEngineCycles = 4,
+    kBusy = 5,
+  };
+};
+
 struct Ctrl {
   static constexpr unsigned kOffset = 0x00;
   static constexpr unsigned kCount = 1;
@@ -53,6 +64,7 @@ struct Ctrl {
   Bits<1> done;
   Bits<1> idle;
   Bits<1> ready;
+  Bits<1> recorded;
 
   static Ctrl decode(std::uint32_t value) {
     Ctrl fields;
@@ -60,9 +72,10 @@ struct Ctrl {
     fields.done = value >> 1;
     fields.idle = value >> 2;
     fields.ready = value >> 3;
+    fields.recorded = value >> 16;
     return fields;
   }
-  std::uint32_t encode() const { return start << 0 | done << 1 | idle << 2 | ready << 3; }
+  std::uint32_t encode() const { return start << 0 | done << 1 | idle << 2 | ready << 3 | recorded << 16; }
 };
 
 struct Gie {
@@ -213,7 +226,7 @@ struct CyclesHigh {
 struct Format {
   static constexpr unsigned kOffset = 0x30;
   static constexpr unsigned kCount = 1;
-  static constexpr unsigned kVersion = 2;
+  static constexpr unsigned kVersion = 3;
   Bits<8> version;
 
   static Format decode(std::uint32_t value) {
@@ -250,43 +263,32 @@ struct Description {
   std::uint32_t encode() const { return text << 0; }
 };
 
-struct CounterHigh {
+struct RecordAddress {
   static constexpr unsigned kOffset = 0x3c;
   static constexpr unsigned kCount = 1;
-  Bits<16> count;
+  Bits<32> start;
 
-  static CounterHigh decode(std::uint32_t value) {
-    CounterHigh fields;
-    fields.count = value >> 0;
+  static RecordAddress decode(std::uint32_t value) {
+    RecordAddress fields;
+    fields.start = value >> 0;
     return fields;
   }
-  std::uint32_t encode() const { return count << 0; }
+  std::uint32_t encode() const { return start << 0; }
 };
 
-struct FetchCycles {
-  static constexpr unsigned kOffset = 0x60;
+struct Doorbell {
+  static constexpr unsigned kOffset = 0x40;
   static constexpr unsigned kCount = 1;
-  Bits<32> count;
+  Bits<6> count;
+  Bits<26> first;
 
-  static FetchCycles decode(std::uint32_t value) {
-    FetchCycles fields;
+  static Doorbell decode(std::uint32_t value) {
+    Doorbell fields;
     fields.count = value >> 0;
+    fields.first = value >> 6;
     return fields;
   }
-  std::uint32_t encode() const { return count << 0; }
-};
-
-struct EngineCycles {
-  static constexpr unsigned kOffset = 0x64;
-  static constexpr unsigned kCount = 1;
-  Bits<32> count;
-
-  static EngineCycles decode(std::uint32_t value) {
-    EngineCycles fields;
-    fields.count = value >> 0;
-    return fields;
-  }
-  std::uint32_t encode() const { return count << 0; }
+  std::uint32_t encode() const { return count << 0 | first << 6; }
 };
 
 struct KeyData {
@@ -315,19 +317,6 @@ struct KeyCommit {
     return fields;
   }
   std::uint32_t encode() const { return slot << 0 | kind << 8; }
-};
-
-struct Busy {
-  static constexpr unsigned kOffset = 0xc0;
-  static constexpr unsigned kCount = 16;
-  Bits<32> count;
-
-  static Busy decode(std::uint32_t value) {
-    Busy fields;
-    fields.count = value >> 0;
-    return fields;
-  }
-  std::uint32_t encode() const { return count << 0; }
 };
 
 struct Header {

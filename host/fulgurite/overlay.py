@@ -17,9 +17,9 @@ from .design.boards import DEFAULT_BOARD, board_names
 from .design.engine import resolve
 from .design.hwh import built_clock_mhz, find_ip, hwh_text
 from .design.overlays import Design, as_built, configure
-from .drivers.call import Run
 from .drivers.clock import fabric_clock_mhz, limit_clock
 from .drivers.control import Control
+from .drivers.cost import Run
 from .drivers.dma import DmaDriver
 from .drivers.fabric import Fabric
 from .drivers.runner import Runner
@@ -108,12 +108,14 @@ class Overlay(pynq.Overlay):
 
     def download(self, dtbo: str | None = None) -> None:
         """Programs the FPGA with this overlay, which on a board takes the place of any other."""
+        self.runner.settle()
         with self.runner.turn(), self._programming(dtbo):
             self.runner.control.attach()
 
     def free(self) -> None:
-        """Frees the DMA buffers that are kept for the next call. A board must then load it anew."""
+        """Frees the buffers and lists kept for the next call. A board must then load it anew."""
         # pynq's own would close the device, which 3.1 never opens again.
+        self.runner.settle(held_too=True)
         with self.runner.turn():
             self.runner.pool.clear()
             if self._fabric and not self._fabric.freed:

@@ -92,11 +92,11 @@ def test_pynq_buffers_are_not_copied(ol, openssl, noise, monkeypatch, in_place):
     source[:] = list(data)
     out = source if in_place else pynq.allocate(len(data), np.uint8, cacheable=True)
     sizes, take = [], ol.runner.pool.take
-    monkeypatch.setattr(ol.runner.pool, "take", lambda size: sizes.append(size) or take(size))
+    monkeypatch.setattr(ol.runner.pool, "take", lambda n, *a: sizes.append(n) or take(n, *a))
 
     assert ol.aes.xts(KEY).encrypt(source, 0, 512, out=out) is out
     assert bytes(out) == openssl.xts(KEY, data, 0, 512)
-    assert sizes == [2 * 64]  # the list: whole sectors, and the last
+    assert not sizes
 
 
 def test_an_ordinary_buffer_can_take_the_result_in_place(ol, openssl, noise):

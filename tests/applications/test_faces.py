@@ -47,13 +47,13 @@ def test_boxes_agree_with_the_float_model(overlay, detector, portrait, key):
 
 
 def test_no_dma_buffer_ever_holds_the_frame(overlay, detector, portrait, key, monkeypatch):
-    ol, run, seen = overlay("vision"), Call.run, []
+    ol, run, seen = overlay("vision"), Call.start, []
 
-    def searched_first(call, commands):
+    def searched_first(call, *listed):
         seen.append(ol.device.ddr_contains(portrait[40].tobytes()))
-        run(call, commands)
+        run(call, *listed)
 
-    monkeypatch.setattr(Call, "run", searched_first)
+    monkeypatch.setattr(Call, "start", searched_first)
     assert detector.detect(ol, portrait, key).encrypted and not any(seen)
     ol.aes.xts(key).encrypt(portrait.tobytes(), 0)
     assert seen[-1], "the same search finds a frame that is handed over in clear"

@@ -111,13 +111,13 @@ def test_arrays_get_new_tweaks_in_every_call(ol, monkeypatch):
     buffers, take = [], ol.runner.pool.take
     monkeypatch.setattr(ol.runner.pool, "give_back", lambda _: None)
     monkeypatch.setattr(
-        ol.runner.pool, "take", lambda size: buffers.append(take(size)) or buffers[-1]
+        ol.runner.pool, "take", lambda *asked: buffers.append(take(*asked)) or buffers[-1]
     )
     for _ in range(2):
         ol.conv.conv2d(x, w, add=x, key=KEY)
         buffers.pop()  # the command list
     assert len(buffers) == 8
-    blocks = np.frombuffer(b"".join(map(bytes, buffers)), "V16")
+    blocks = np.frombuffer(b"".join(buffer.memory for buffer in buffers), "V16")
     assert np.unique(blocks).size == blocks.size
 
 

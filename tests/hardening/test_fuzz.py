@@ -16,7 +16,8 @@ from fulgurite._util import paths, tools  # noqa: PLC2701
 from fulgurite._util.cache import cached, fingerprint  # noqa: PLC2701
 from fulgurite.commands import COMMAND_BYTES, CommandList
 from fulgurite.design.overlays import configure
-from fulgurite.drivers.call import KEY_SLOTS, Call
+from fulgurite.drivers.control import Control
+from fulgurite.drivers.keys import KEY_SLOTS
 from fulgurite.flows.programs import CLANG
 from fulgurite.layouts.aes import Ecb, Round
 from fulgurite.layouts.dma import Copy
@@ -155,13 +156,16 @@ def fuzzer():
 def corpus(overlay, monkeypatch, tmp_path):
     """From random calls' lists: the start, and each opcode alone, with the same kinds of key."""
     folder, slots, inputs = tmp_path / "corpus", [0] * KEY_SLOTS, {}
-    load_key, run = Call.load_key, Call.run
+    load_key, ring = Control.load_key, Control.ring
 
-    def note_key(call, key, kind):
-        slot = load_key(call, key, kind)
+    def note_key(control, slot, key, kind):
+        load_key(control, slot, key, kind)
         mode = key[16:17] if kind == KeyKind.KECCAK else b""
         slots[slot] = [(kind, binding[:1]) for kind, binding in BINDINGS].index((kind, mode))
-        return slot
+
+    def note_doorbell(control, address, count):
+        note_list(control.device.ddr()[address - DDR_BASE :][: count * COMMAND_BYTES])
+        return ring(control, address, count)
 
     def note_list(commands):
         encoded = bytes(commands)
@@ -171,8 +175,8 @@ def corpus(overlay, monkeypatch, tmp_path):
             inputs[bytes([0, 0, 150, 0, *slots]) + part] = None
 
     monkeypatch.setattr("secrets.randbits", random.Random(0).getrandbits)  # the tensors' tweaks
-    monkeypatch.setattr(Call, "load_key", note_key)
-    monkeypatch.setattr(Call, "run", lambda call, listed: note_list(listed) or run(call, listed))
+    monkeypatch.setattr(Control, "load_key", note_key)
+    monkeypatch.setattr(Control, "ring", note_doorbell)
     for name in ("crypto", "vision", "ckks30"):
         ol = overlay(name)
         for seed, trial in enumerate(

@@ -11,6 +11,8 @@ import pytest
 
 import fulgurite
 from fulgurite import HardwareError, TrapError
+from fulgurite.commands import CommandList
+from fulgurite.drivers.overlap import overlapped
 from fulgurite.layouts.aes import Ecb
 from fulgurite.layouts.platform import KEY_COMMIT, KeyKind
 from fulgurite.verify.dice import Dice
@@ -79,13 +81,6 @@ def test_at_any_cycle(overlay, effort, engine, event):
             assert_no_aes_key(ol)
         assert following.accepts(following.call()), f"the call after one struck at cycle {cycle}"
     assert errors > len(cycles) / 2  # the others struck when nothing was at stake
-
-
-def test_without_the_drivers_check_a_reset_gives_wrong_results(overlay, monkeypatch):
-    ol = overlay("crypto")
-    monkeypatch.setattr(ol.runner.control, "raise_if_reset", lambda: None)
-    ol.device.schedule("reset", 200)
-    assert ol.aes.ecb(KEY).encrypt(bytes(4096))[-16:] == bytes(16)
 
 
 def test_no_list_starts_under_a_key_that_a_reset_has_cut(overlay):
@@ -187,15 +182,16 @@ def slots_of(monkeypatch):
     """Gives the set of an overlay's slots that hold a key, as its register writes show."""
 
     def watch(ol):
-        slots, write = set(), ol.runner.control.mmio.write
+        slots, write = set(), ol.device.write_registers
 
-        def watched(offset, value):
-            if offset == KEY_COMMIT.offset:
+        def watched(address, data):
+            write(address, data)
+            if address & 0xFFFF == KEY_COMMIT.offset:
+                value = int.from_bytes(data, "little")
                 emptied = KEY_COMMIT.unpack(value, "kind") == KeyKind.EMPTY
                 (slots.discard if emptied else slots.add)(KEY_COMMIT.unpack(value, "slot"))
-            write(offset, value)
 
-        monkeypatch.setattr(ol.runner.control.mmio, "write", watched)
+        monkeypatch.setattr(ol.device, "write_registers", watched)
         return slots
 
     return watch
@@ -254,3 +250,32 @@ def test_ctrl_c_anywhere_in_python(overlay, slots_of, effort, engine, step):
             result = other_thread.submit(following.call).result(timeout=20)
             assert following.accepts(result), f"after Ctrl-C at point {point}"
     assert point > 200
+
+
+@pytest.mark.parametrize("job", ["held", "stream"])
+def test_ctrl_c_anywhere_in_a_held_key_or_a_stream(overlay, slots_of, job):
+    ol = overlay("crypto")
+    slots, commands = slots_of(ol), CommandList()
+    commands.add(Ecb(**LOCAL, row_bytes=16, key_slot=0))
+
+    def held():
+        with ol.aes.ecb(KEY) as cipher:
+            cipher.encrypt(bytes(16))
+
+    def start(call, _):
+        call.load_key(KEY, KeyKind.AES256)
+        call.start(commands)
+
+    def stream():
+        with contextlib.closing(overlapped(ol.runner, range(3), start)) as pieces:
+            next(pieces)
+
+    for point in itertools.count():
+        interrupter = Interrupter(point)
+        error = interrupter.run({"held": held, "stream": stream}[job])
+        if interrupter.file is None:
+            break
+        if interrupter.file == contextlib.__file__:  # it kept the test from closing its stream
+            error = None
+        assert not slots, f"a key stayed after Ctrl-C at point {point}: {error!r}"
+    assert point > 100

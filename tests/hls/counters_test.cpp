@@ -20,15 +20,6 @@ AllCounters nearly_carrying() {
   return counters;
 }
 
-std::uint64_t read(AllCounters& counters, unsigned low, unsigned high = CounterHigh::kOffset) {
-  RegisterAccess access;
-  access.valid = 1;
-  access.address = low;
-  const std::uint64_t lower = counters.read(access);
-  access.address = high;
-  return std::uint64_t{counters.read(access)} << 32 | lower;
-}
-
 }  // namespace
 
 int main() {
@@ -37,13 +28,11 @@ int main() {
   for (int i = 0; i < 5; ++i) counters.count(fulgurite::Bits<fulgurite::kUnits>(1U << 9), i != 0);
 
   const std::array<std::uint64_t, 6> expected{8, 4, 3, 5, 5, 0};
+  const Record record = counters.record(0);
   const std::array<std::uint64_t, 6> counted{
-      read(counters, CyclesLow::kOffset, CyclesHigh::kOffset),
-      read(counters, BusCycles::kOffset),
-      read(counters, FetchCycles::kOffset),
-      read(counters, EngineCycles::kOffset),
-      read(counters, Busy::kOffset + 4 * 9),
-      read(counters, Busy::kOffset + 4 * 8)};
+      record[RecordWord::kCycles],       record[RecordWord::kBusCycles],
+      record[RecordWord::kFetchCycles],  record[RecordWord::kEngineCycles],
+      record[RecordWord::kBusy + 9 - 1], record[RecordWord::kBusy + 8 - 1]};
   for (unsigned i = 0; i < expected.size(); ++i) {
     if (counted[i] != kStart + expected[i]) return std::printf("counter %u is wrong\n", i), 1;
   }

@@ -58,9 +58,8 @@ class Board(pynq.Device):
         self.controller = Controller(self.fabric)
         self.reads = self.interrupts = 0
         self.release, self.is_open = release, True
-        self.clocks_skipped = 0  # each counter seems to start there
+        self.clocks_skipped = 0  # the cycle counter seems to start there
         self.on_read = lambda offset: None
-        self._high_word = 0
         self.delivers_interrupts = self.runs_by_itself = True
         self.waits_for_a_sleeper = False  # so that no call can end while its driver still polls
         self.kernel, self.uio = os.openpty()
@@ -118,15 +117,9 @@ class Board(pynq.Device):
         read = self.fabric.read_at_once
         if not self.clocks_skipped:
             return read(offset)
-        if offset == platform.COUNTER_HIGH.offset:
-            return self._high_word
         if offset in (platform.CYCLES_LOW.offset, platform.CYCLES_HIGH.offset):
             cycles = read(platform.CYCLES_LOW.offset) + self.clocks_skipped
             return divmod(cycles, 1 << 32)[offset == platform.CYCLES_LOW.offset]
-        shares = platform.BUS_CYCLES, platform.FETCH_CYCLES, platform.ENGINE_CYCLES
-        if offset in (share.offset for share in shares) or 0 <= offset - platform.BUSY.offset < 64:
-            self._high_word, low = divmod(read(offset) + self.clocks_skipped, 1 << 32)
-            return low
         return read(offset)
 
     def write_registers(self, address, data):

@@ -92,9 +92,11 @@ def test_a_lack_of_contiguous_memory_is_named(board):
     def allocate(*_, **__):
         raise RuntimeError("Allocate failed: 4294967295")
 
-    board().allocate = allocate
-    with pytest.raises(fulgurite.FulguriteError, match="allocate 4 bytes of contiguous memory"):
-        fulgurite.load("crypto").dma.copy(b"data")
+    device = board()
+    ol = fulgurite.load("crypto")
+    device.allocate = allocate
+    with pytest.raises(fulgurite.FulguriteError, match="allocate 8,192 bytes of contiguous"):
+        ol.dma.copy(b"data")
 
 
 def test_the_clock_is_the_one_that_the_board_reports(board):

@@ -96,8 +96,8 @@ def test_awaited_calls_leave_the_event_loop_running(overlay, meet_a_running_list
 
 
 def test_cancelling_stops_the_list_and_wipes_the_key(overlay, monkeypatch, meet_a_running_list):
-    ol, wiped, wipe = overlay("crypto"), [], Control.wipe_key
-    monkeypatch.setattr(Control, "wipe_key", lambda *slot: wiped.append(wipe(*slot)))
+    ol, wiped, wipe = overlay("crypto"), [], Control.wipe_keys
+    monkeypatch.setattr(Control, "wipe_keys", lambda *slot: wiped.append(wipe(*slot)))
     ol.device.set_memory(bytes_per_cycle=0.01)  # for hours
 
     async def main():

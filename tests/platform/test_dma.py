@@ -122,10 +122,10 @@ def test_pynq_buffers_are_used_where_they_lie(overlay, monkeypatch):
     )
     source[:] = RNG.integers(-999, 999, source.shape)
     sizes, take = [], ol.runner.pool.take
-    monkeypatch.setattr(ol.runner.pool, "take", lambda size: sizes.append(size) or take(size))
+    monkeypatch.setattr(ol.runner.pool, "take", lambda n, *a: sizes.append(n) or take(n, *a))
     assert ol.dma.copy(source, out=target) is target
     assert np.array_equal(target, source.ravel())
-    assert sizes == [64]  # the command list alone
+    assert not sizes
 
 
 def test_a_copy_of_a_pynq_buffer_is_not_mistaken_for_one(overlay):

@@ -6,20 +6,23 @@ from fulgurite.layouts import platform
 WRAP = 1 << 32
 
 
-def test_every_count_of_a_run_has_its_upper_word(board):
+def test_every_count_of_a_record_has_its_upper_word(board):
     device = board(wired=False)
     ol = fulgurite.load("crypto")
 
     def counts():
-        with ol.trace() as timeline:
-            ol.keccak.sha3(bytes(1000))
+        ol.keccak.sha3(bytes(1000))
         run = ol.last_run
-        assert run.cycles - 1000 < timeline.spans[-1].end <= timeline.cycles == run.cycles
         return [run.cycles, run.bus_cycles, run.fetch_cycles, run.engine_cycles, run.busy["keccak"]]
 
+    def carry(offset):
+        if offset == platform.CTRL.offset:
+            words = ol.runner.record.array.view("<u4")
+            words[3::2] = 3 * (words[2::2] != 0)
+
     short = counts()
-    device.clocks_skipped = 3 * WRAP - 200  # some counts carry once more than others
-    assert counts() == [count + 3 * WRAP - 200 for count in short]
+    device.on_read = carry
+    assert counts() == [count + 3 * WRAP for count in short]
 
 
 def test_a_carry_between_two_reads_is_not_lost(board):

@@ -6,7 +6,6 @@ import pytest
 from fulgurite.commands import CommandList
 from fulgurite.layouts import platform
 from fulgurite.layouts.dma import Copy
-from fulgurite.layouts.platform import Unit
 from fulgurite.layouts.scratchpad import Wipe
 
 
@@ -25,7 +24,7 @@ def test_units_overlap_unless_one_waits_for_the_other(overlay, waits):
     copied = commands.add(Copy(source=address, destination=address, row_bytes=8192))
     commands.add(Wipe(rows=1000), after=[copied] if waits else [])
     cost = run(ol, commands)
-    assert cost.busy["wiper"] == ol.runner.control.counts([Unit.WIPER]).busy["wiper"] == 1002
+    assert cost.busy["wiper"] == 1002
     assert (cost.cycles > cost.busy["dma"] + cost.busy["wiper"]) == waits
 
 
@@ -87,7 +86,8 @@ def test_the_interrupt_follows_the_vitis_registers(overlay):
 
 def test_done_is_cleared_by_reading(overlay):
     control = overlay("platform").fulgurite_0
-    control.ring(0, 0)
+    control.write(platform.LIST_COUNT.offset, 0)
+    control.write(platform.CTRL.offset, 1)
     assert [control.read(platform.CTRL.offset) for _ in range(2)] == [0b1110, 0b0100]
 
 
@@ -103,7 +103,7 @@ def test_no_register_shows_a_key(overlay):
     control.load_key(1, key, platform.KeyKind.AES256)
     control.write(platform.KEY_DATA.offset, key)  # staged, and not yet committed
     assert everything() == before
-    control.wipe_key(1)
+    control.wipe_keys([1])
 
 
 def test_wipe_zeroes_the_rows_asked_for(overlay):

@@ -19,7 +19,7 @@ def test_on_a_board_every_part_is_measured(board, monkeypatch, spend):
         "pynq.pmbus.get_rails", lambda: rails | {"AUX": SimpleNamespace(power=None)}
     )
 
-    split = tax.measure(ol, lambda: ol.dma.copy(bytes(4096)), repeats=2, rail="psint")
+    split = tax.measure(ol, lambda: ol.dma.copy(bytes(1 << 16)), repeats=2, rail="psint")
     assert {part.source for part in split.parts} == {"board"}
     assert split["cache upkeep"].seconds >= 1000 > 2 * split["Python"].seconds
     assert min(split[name].seconds for name in ("register writes", "waking")) > 0

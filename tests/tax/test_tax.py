@@ -9,10 +9,8 @@ import pynq
 import pytest
 
 from fulgurite import FulguriteError, tax
-from fulgurite._util.timing import COPYING, timed  # noqa: PLC2701
 from fulgurite.cli import main
 from fulgurite.design.engines import built_in
-from fulgurite.drivers.pool import TimedBuffer
 from fulgurite.report import store
 from fulgurite.sim.device import SimulatedDevice
 from fulgurite.sim.library import Simulation
@@ -39,7 +37,7 @@ def test_the_overlays_parts_are_its_own_counts_over_every_call(overlay):
     assert split["DMA"].count == runs[0].busy["dma"] > 0
     assert sum(split[name].seconds for name in OVERLAY_PARTS) == pytest.approx(split.cycles / 50e6)
     assert split["waking"].count == 2
-    assert split["cache upkeep"].count > 0 == split["allocation"].count
+    assert split["cache upkeep"].count == split["allocation"].count == 0
     fresh = tax.measure(ol, lambda: (ol.runner.pool.clear(), ol.dma.copy(b"x")), repeats=1)
     assert fresh["allocation"].count == 2  # the data's buffer and the list's
 
@@ -48,7 +46,7 @@ def test_assumed_costs_are_counted_labelled_and_settable(overlay):
     ol = overlay("crypto")
     cipher, costs = ol.aes.xts(KEY), tax.Assumptions(register_write_us=7, register_read_us=0)
     split = tax.measure(ol, lambda: cipher.encrypt(bytes(16), 0), repeats=1, assume=costs)
-    writes = 2 * (8 + 1) + 1 + 2 * 2  # two keys, the doorbell, and two slots wiped
+    writes = 2 * (8 + 1) + 1 + 3  # two keys, the doorbell, and the wipe
     assert split["register writes"] == tax.Part(
         "register writes", 7 * writes / 1e6, "assumed", writes
     )
@@ -85,27 +83,6 @@ def test_the_users_own_time_is_pythons_and_the_slowdown_scales_both_sides(overla
     assert split.software_seconds >= 0.2
 
 
-def test_dma_buffers_spare_the_copying(overlay, monkeypatch, spend):
-    """Here a byte takes a second to write to a DMA buffer, and another to read from one."""
-    ol, size = overlay("crypto"), 1 << 19
-    data, buffer = bytes(size), pynq.allocate(size, np.uint8)
-
-    @timed(COPYING)
-    def write(target, where, values):
-        spend(np.asarray(target)[where].nbytes)
-        np.ndarray.__setitem__(target, where, values)
-
-    def copying(call):
-        """Results are read within Python's time, from which the tax moves them."""
-        split = tax.measure(ol, lambda: (call(), spend(2 * size)), repeats=1)
-        return round(split["copying"].seconds / size)
-
-    monkeypatch.setattr(TimedBuffer, "__setitem__", write)
-    monkeypatch.setattr("timeit.repeat", lambda read, **_: [read().nbytes])
-    assert copying(lambda: ol.dma.copy(data)) == 4  # zeroed, filled, read and zeroed again
-    assert copying(lambda: ol.dma.copy(buffer, out=buffer)) == 0
-
-
 def test_upkeep_is_of_a_whole_cacheable_buffer_and_reading_an_uncached_one_costs(overlay):
     ol = overlay("crypto")
     costs = tax.Assumptions(cache_call_us=0, cache_us_a_kib=1, uncached_us_a_kib=1000)
@@ -115,7 +92,7 @@ def test_upkeep_is_of_a_whole_cacheable_buffer_and_reading_an_uncached_one_costs
         return split["cache upkeep"].seconds * 1e6
 
     cached, uncached = (pynq.allocate(64 << 10, np.uint8, cacheable=c)[:16] for c in (True, False))
-    assert upkeep_us(cached, cached) == pytest.approx(3 * 64)  # two flushes and an invalidate
+    assert upkeep_us(cached, cached) == pytest.approx(2 * 64)  # a flush and an invalidate
     assert upkeep_us(uncached, uncached) == 0
     assert upkeep_us(bytes(2048), None) == pytest.approx(2000)
 

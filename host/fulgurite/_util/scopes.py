@@ -14,6 +14,8 @@ from typing import Any, ParamSpec, TypeVar
 _Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")
 
+MOST_INTERRUPTS = 5  # that a clean-up outlasts
+
 
 def _leave(steps: Generator[Any, None, None], failure: object, *_: object) -> None:
     if failure is None:
@@ -55,3 +57,20 @@ def scope(
         return _Scope(function(*arguments, **options))
 
     return opened
+
+
+@scope
+def on_exit(action: Callable[[], object]) -> Generator[None, None, None]:
+    """Ends the block with an action that can be repeated, as it is if Ctrl-C strikes it."""
+    try:
+        yield
+    finally:
+        interrupt = None
+        for _ in range(MOST_INTERRUPTS):
+            try:
+                action()
+                break
+            except KeyboardInterrupt as again:
+                interrupt = again
+        if interrupt:
+            raise interrupt from None

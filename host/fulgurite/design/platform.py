@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from ..layouts.base import Command
 from ..layouts.dma import Copy
-from ..layouts.platform import BUSY, Unit
+from ..layouts.platform import STATUS, Unit
 from ..layouts.scratchpad import Wipe
 from . import nameplate
 from .engine import CORE, ClockCheck, Engine
 from .netlist import Netlist
 from .sharing import share_cipher_ports, share_scratchpad
-from .socket import CLEAR, Parameters, Requests, Socket
+from .socket import CLEAR, IDLE, Parameters, Requests, Socket
 
 GROUP = "platform"
 CLOCK_CHECK = ClockCheck(GROUP, GROUP, {"bus_bits": 64, "scratchpad_kib": 32})
 
-UNITS = BUSY.count
+UNITS = STATUS.fields["units"][1]
 BANKS = 8
 ROW_BYTES = 8 * BANKS
 _DMA_BUFFER_LINES = 256
@@ -107,11 +107,13 @@ def _wire_control(platform: Socket) -> None:
 
 def _add_bus(platform: Socket) -> None:
     net, bus_bits = platform.net, platform.parameters["bus_bits"]
-    platform.module("master", "axi_master.hpp", f"platform::AxiMaster<{bus_bits}>")
+    platform.module("master", "axi_master.hpp", f"platform::AxiMaster<{bus_bits}>", IDLE)
     net.inputs["m_axi"] = net.outputs["m_axi"] = "master.bus"
     net.stream("queue.fetch", "master.fetch")
     net.wire("master.fetched", "queue.fetched")
     net.wire("control.halt", "master.halt")
+    net.wire("control.record", "master.record")
+    net.wire("master.write", "control.record")
     net.wire("master.halted", "control.bus_halted")
     net.wire("master.moved", "control.bus_moved")
     platform.fault("master.fault")

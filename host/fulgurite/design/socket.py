@@ -14,6 +14,7 @@ Parameters = Mapping[str, int]
 
 COMMAND = "queue.command"
 CLEAR = "control.clear"  # high while no list runs: it ends a failed command and wipes round keys
+IDLE = "control.idle"  # high once the list's record is written too
 
 
 class Cipher(NamedTuple):

@@ -1,104 +1,109 @@
-"""One driver call: its keys, its buffers, its doorbells and what they cost."""
+"""One driver call: its keys, its buffers and its doorbells."""
 
-import time
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from time import perf_counter
 from typing import Any, Protocol
 
-import numpy as np
 from pynq.buffer import PynqBuffer
 
-from .._util.display import html_table
 from .._util.timing import WAITING, timed
 from ..commands import COMMAND_BYTES, CommandList
 from ..errors import HardwareError
-from ..layouts.platform import FAULT_MEANINGS, KeyKind
-from .control import Control
+from ..layouts.platform import FAULT_MEANINGS, STATUS, Fault, KeyKind
+from .control import IDLE, RECORDED, Control, Status, reset_error
+from .cost import Run, Tally
+from .keys import Key, KeySlots
+from .memory import DeviceBuffer
+from .plan import Plan
 from .pool import BufferPool
 from .timeline import Timeline
 from .timeline.recorder import Recorder
 from .waiting import abort, raise_if_cancelled, until_idle, with_progress
 
-KEY_SLOTS = 4
 MAX_COMMANDS = 1 << 19  # 32 MiB of list
 
+_NO_VALUES: Mapping[str, int] = {}
+_FAULT_BITS = (1 << STATUS.fields["code"][1]) - 1  # of a record's first byte
 
-@dataclass
-class Run:
-    """What one call cost, counted by the overlay and summed over its doorbells."""
 
-    cycles: int = 0
-    bus_cycles: int = 0
-    busy: Counter[str] = field(default_factory=Counter)
-    commands: int = 0
-    doorbells: int = 0
-    register_writes: int = 0  # keys aside
-    fetch_cycles: int = 0  # no unit was at work
-    engine_cycles: int = 0  # a unit other than the DMA was
-    waited: float = field(default=0.0, compare=False, repr=False)  # by the host, in seconds
-
-    def _repr_html_(self) -> str:
-        def share(name: str, cycles: int) -> tuple[str, str, str]:
-            part = cycles / max(self.cycles, 1)
-            return name, f"{cycles:,}", f'<meter value="{part:.3f}"></meter> {part:.0%}'
-
-        rows = [
-            *(share(f"{unit} at work", cycles) for unit, cycles in self.busy.items()),
-            share("data on the bus", self.bus_cycles),
-            share("fetching commands only", self.fetch_cycles),
-            ("commands", f"{self.commands:,}", ""),
-            ("doorbells", f"{self.doorbells:,}", ""),
-            ("register writes", f"{self.register_writes:,}", "keys aside"),
-        ]
-        return html_table(f"{self.cycles:,} cycles, from doorbell to done", rows)
+def checked_length(commands: CommandList) -> int:
+    if len(commands) > MAX_COMMANDS:
+        raise ValueError(f"a list holds at most {MAX_COMMANDS:,} commands")
+    return len(commands)
 
 
 class Owner(Protocol):
     """What a call needs of the runner that made it."""
 
+    control: Control
     device: Any
     parameters: dict[str, int]
     max_buffer_bytes: int
     timeout: float
     pool: BufferPool
+    slots: KeySlots
+    record: DeviceBuffer
     timelines: list[Timeline]
+
+    def notice_reset(self) -> None: ...
 
 
 class Call:
     """The keys, buffers and doorbells of one driver call."""
 
-    def __init__(self, runner: Owner, control: Control) -> None:
+    failed = False
+    holds_plaintext_on_chip = False
+    list_is_secret = False  # its commands hold a key, so it is zeroed like a secret buffer
+    stop_more: Callable[[], None] | None = None  # what else works for it, until that ends
+    left_running = False  # its block has ended, and its list runs on; see `overlap`
+    error: BaseException | None = None  # that ended such a list
+    _list: DeviceBuffer | None = None
+    _plan: Plan | None = None
+    _running = False
+    _rung: tuple[int, int, Recorder | None]  # commands, register writes
+
+    def __init__(self, runner: Owner) -> None:
         self.runner = runner
-        self.cost = Run()
-        self.failed = False
-        self.holds_plaintext_on_chip = False
-        self.list_is_secret = False  # its commands hold a key, so it is zeroed like a secret buffer
-        self.stop_more: Callable[[], None] | None = None  # what else works for it, until that ends
-        self._control = control
-        self._slots_used = 0
-        self._buffers: list[PynqBuffer] = []
-        self._secret_buffers: list[PynqBuffer] = []
-        self._kept: list[PynqBuffer] = []
-        self._list: PynqBuffer | None = None
-        self._running = False
+        self.tally = Tally(runner.control.unit_names)
+        self._keys: list[Key] = []
+        self._buffers: dict[DeviceBuffer, int] = {}  # with the bytes that may be secret
+        self._kept: list[object] = []
+
+    @property
+    def cost(self) -> Run:
+        """Of the lists that have ended."""
+        return self.tally.total()
+
+    def load(self, key: Key) -> tuple[int, ...]:
+        """Returns a slot for each of the key's parts. A held key may be there already."""
+        self._keys.append(key)
+        slots = self.runner.slots
+        return slots.resident.get(key) or slots.load(key, self._keys)
 
     def load_key(self, key: bytes, kind: KeyKind) -> int:
         """Returns the key's slot, which is wiped when the call ends."""
-        slot = self._slots_used
-        if slot == KEY_SLOTS:
-            raise ValueError(f"a call can use at most {KEY_SLOTS} keys")
-        self._slots_used += 1
-        self._control.load_key(slot, key, kind)
-        return slot
+        return self.load(Key(kind, key))[0]
 
-    def buffer(self, size: int, *, secret: bool = False) -> PynqBuffer:
-        """A DMA buffer that later calls reuse. A secret one is zeroed when this call ends."""
-        buffer = self.runner.pool.take(size)
-        (self._secret_buffers if secret else self._buffers).append(buffer)
+    def borrow(self, size: int, *, secret: bool = False, read_back: bool = False) -> DeviceBuffer:
+        """At least that many bytes, not zeroed, until the call ends. Secret ones are zeroed then.
+
+        `read_back` says that the host will read most of them.
+        """
+        buffer = self.runner.pool.take(size, read_back)
+        self._buffers[buffer] = size if secret else 0
         return buffer
 
-    def keep(self, buffer: PynqBuffer) -> None:
+    def declassify(self, buffer: DeviceBuffer) -> None:
+        """Says that ciphertext has replaced all of a borrowed buffer's secrets."""
+        self._buffers[buffer] = 0
+
+    def buffer(self, size: int, *, secret: bool = False) -> PynqBuffer:
+        """A zeroed DMA buffer that later calls reuse. A secret one is zeroed when the call ends."""
+        buffer = self.borrow(size, secret=secret)
+        buffer.zero(size)
+        return buffer.as_pynq(size)
+
+    def keep(self, buffer: object) -> None:
         """Keeps somebody else's buffer alive for as long as the overlay may use it."""
         self._kept.append(buffer)
 
@@ -106,85 +111,129 @@ class Call:
         """Has on-chip memory wiped if the call ends before its own Wipe command."""
         self.holds_plaintext_on_chip = True
 
-    def run(self, commands: CommandList) -> None:
-        if len(commands) > MAX_COMMANDS:
-            raise ValueError(f"a list holds at most {MAX_COMMANDS:,} commands")
-        encoded = np.frombuffer(bytes(commands), np.uint8)
-        if self._list is None or self._list.size < encoded.size:
-            self._list = self.runner.pool.take(encoded.size)
-        self._list[: encoded.size] = encoded
-        self._list.flush()
+    def run(
+        self,
+        commands: CommandList | Plan,
+        values: Mapping[str, int] = _NO_VALUES,
+        part: range | None = None,
+    ) -> None:
+        """Runs a list, or a `part` of it, with those values for its variables."""
+        self.start(commands, values, part)
+        self.wait()
 
-        if not self.failed:
+    def start(
+        self,
+        commands: CommandList | Plan,
+        values: Mapping[str, int] = _NO_VALUES,
+        part: range | None = None,
+    ) -> None:
+        """As `run`, but waits only for the list before. The call's end waits for this one."""
+        if self._running:
+            self.wait()
+        runner = self.runner
+        if isinstance(commands, Plan):
+            self._plan = commands
+            commands.patch(values)
+            buffer, first, count = commands.buffer, 0, commands.length
+        elif commands.sites:
+            raise TypeError("a list with variables must go through `runner.prepare` first")
+        else:
+            buffer, first, count = self._staged(commands), 0, len(commands)
+        if part is not None:
+            if not (part.step == 1 and 0 <= part.start <= part.stop <= count):
+                raise ValueError(f"{part} is no part of a list of {count:,} commands")
+            first, count = part.start * COMMAND_BYTES, len(part)
+
+        if self.failed:  # the wipe after a reset or a cancelled call must run
+            runner.notice_reset()
+        else:
             raise_if_cancelled()
-        recorder = Recorder(self._control, commands) if self.runner.timelines else None
-        writes_before = self._control.register_writes
+        recorder = None
+        if runner.timelines:
+            encoded = buffer.memory[first : first + count * COMMAND_BYTES].tobytes()
+            recorder = Recorder(runner.control, encoded)
+        self._rung = count, 0, recorder
         self._running = True
-        self._control.ring(int(self._list.device_address), len(commands))
-        rung = time.perf_counter()
-        try:
-            self._wait(len(commands), recorder)
-        finally:
-            self.cost.waited += time.perf_counter() - rung
-            if recorder:
-                doorbell = recorder.finish()
-                for timeline in self.runner.timelines:
-                    timeline.add(doorbell)
-        self._count(
-            encoded[::COMMAND_BYTES].tobytes(), self._control.register_writes - writes_before
-        )
+        self._rung = count, runner.control.ring(buffer.address + first, count), recorder
 
-        status = self._control.status() if self._control.has_fault() else None
-        self._control.raise_if_reset()
-        if status:
-            raise HardwareError(
-                f"the overlay stopped: {FAULT_MEANINGS[status.fault]} ({status})",
-                status.fault.name.lower(),
-            )
+    def wait(self) -> None:
+        """Returns once the list that was started has ended, or raises what stopped it."""
+        if not self._running:
+            return
+        runner, started = self.runner, perf_counter()
+        commands, register_writes, recorder = self._rung
+        try:
+            state = runner.control.poll()
+            if not state & IDLE:
+                self._sleep(commands, recorder)
+                state = runner.control.poll()
+        finally:
+            if recorder:
+                self._rung = commands, register_writes, None
+                doorbell = recorder.finish()
+                for timeline in runner.timelines if doorbell.states.size else ():  # or never ran
+                    timeline.add(doorbell)
+        self._running = False
+
+        if not state & RECORDED:
+            raise _error_of(runner.control.status())
+        record = runner.record.memory.tobytes()
+        self.tally.add(record, commands, register_writes, perf_counter() - started)
+        if record[0] & _FAULT_BITS:
+            dispatched, word = divmod(int.from_bytes(record[:8], "little"), 1 << 32)
+            raise _error_of(runner.control.decode_status(word, dispatched))
 
     def stop(self) -> None:
         if self.stop_more:
             self.stop_more()
             self.stop_more = None
         if self._running:
-            abort(self._control, self.runner.timeout)
+            abort(self.runner.control, self.runner.timeout)
             self._running = False
 
-    def wipe_keys(self) -> None:
-        for slot in range(self._slots_used):
-            self._control.wipe_key(slot)
-
-    def zero_secret_buffers(self) -> None:
-        lists = [self._list] if self.list_is_secret and self._list is not None else []
-        for buffer in (*self._secret_buffers, *lists):
-            buffer[:] = 0
-            buffer.flush()
+    def zero_secrets(self) -> None:
+        if self.list_is_secret:
+            if self._list:
+                self._buffers[self._list] = self._list.size
+            if self._plan:
+                self._plan.erase()
+        for buffer, secret_bytes in self._buffers.items():
+            if secret_bytes:
+                buffer.zero(secret_bytes)
+            elif self.failed:  # a dirty cache line could overwrite a later call's result
+                buffer.flush()
 
     def release_buffers(self) -> None:
-        own = [*self._buffers, *self._secret_buffers, *([] if self._list is None else [self._list])]
-        self._buffers, self._secret_buffers, self._kept, self._list = [], [], [], None
-        self.runner.pool.give_back(own)
+        buffers, self._buffers, self._kept, self._keys = self._buffers, {}, [], []
+        self._list = self._plan = None
+        if buffers:
+            self.runner.pool.give_back(buffers)
+
+    def _staged(self, commands: CommandList) -> DeviceBuffer:
+        size = max(checked_length(commands), 1) * COMMAND_BYTES
+        if self._list is None or self._list.size < size:
+            if self._list:
+                if self.list_is_secret:
+                    self._list.zero(self._list.size)
+                self._buffers.pop(self._list, None)
+            self._list = self.borrow(size)
+        self._list.write(bytes(commands))
+        return self._list
 
     @timed(WAITING)
-    def _wait(self, commands: int, recorder: Recorder | None) -> None:
-        sleep = not (recorder and recorder.needs_polling)
-        polls = until_idle(
-            self._control, self.runner.timeout, "the overlay made no progress", sleep
-        )
+    def _sleep(self, commands: int, recorder: Recorder | None) -> None:
+        runner, sleep = self.runner, not (recorder and recorder.needs_polling)
+        polls = until_idle(runner.control, runner.timeout, "the overlay made no progress", sleep)
         for _ in with_progress(polls, commands):
             if recorder:
                 recorder.sample()
-            if not self.failed:  # the wipe after a cancelled call must end
+            if not self.failed:
                 raise_if_cancelled()
-        self._running = False
 
-    def _count(self, opcodes: bytes, register_writes: int) -> None:
-        counts = self._control.counts({opcode >> 3 for opcode in set(opcodes)})  # a read is dear
-        self.cost.cycles += counts.cycles
-        self.cost.bus_cycles += counts.bus
-        self.cost.fetch_cycles += counts.fetch
-        self.cost.engine_cycles += counts.engine
-        self.cost.busy += Counter(counts.busy)
-        self.cost.commands += len(opcodes)
-        self.cost.doorbells += 1
-        self.cost.register_writes += register_writes
+
+def _error_of(status: Status) -> HardwareError:
+    if status.fault == Fault.NONE:  # only a reset ends a list with no record and no fault
+        return reset_error()
+    return HardwareError(
+        f"the overlay stopped: {FAULT_MEANINGS[status.fault]} ({status})", status.fault.name.lower()
+    )

@@ -3,13 +3,12 @@
 import struct
 import time
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from pynq import DefaultIP
 
-from .._util.timing import READS, WRITES, timed
 from ..design import nameplate
 from ..design.hwh import IP_TYPE
 from ..errors import HardwareError
@@ -23,8 +22,21 @@ _SLEEP_S = 0.05
 _SLEEP_CYCLES = 100_000
 _NAP_S = 1e-4  # where there is no interrupt
 _LOST_AFTER_S = 1.0  # for an interrupt that the overlay has raised
-# A reset clears this register. Reading the description, from here or the core, leaves it nonzero.
-_RESET_MARK = platform.DESCRIPTION_INDEX
+
+IDLE, RECORDED = platform.CTRL.pack(idle=1), platform.CTRL.pack(recorded=1)
+_LONGEST_RUNG = (1 << platform.DOORBELL.fields["count"][1]) - 1
+_CTRL, _DOORBELL, _LIST_COUNT, _RECORD_ADDRESS, _KEY_DATA, _KEY_COMMIT = (
+    register.offset // 4
+    for register in (
+        platform.CTRL,
+        platform.DOORBELL,
+        platform.LIST_COUNT,
+        platform.RECORD_ADDRESS,
+        platform.KEY_DATA,
+        platform.KEY_COMMIT,
+    )
+)
+_SLOT_LOW, _KIND_LOW = (platform.KEY_COMMIT.fields[name][0] for name in ("slot", "kind"))
 
 
 @dataclass(frozen=True)
@@ -37,25 +49,15 @@ class Status:
         return f"{self.dispatched} commands started; at work: {', '.join(self.units) or 'none'}"
 
 
-class Counts(NamedTuple):
-    """Of the last list, in clocks."""
-
-    cycles: int
-    bus: int
-    fetch: int
-    engine: int
-    busy: dict[str, int]
-
-
 class Control(DefaultIP):
     bindto = [IP_TYPE]  # noqa: RUF012
-    read = timed(READS)(DefaultIP.read)
-    write = timed(WRITES)(DefaultIP.write)
 
     def __init__(self, description: dict[str, Any]) -> None:
         # pynq would bind the interrupt to this thread's event loop, which may never run.
         super().__init__(description | {"interrupts": {}})
-        self.register_writes = 0  # keys aside
+        # pynq's `read` and `write` check their arguments in Python, and then index this.
+        self.words: Any = self.mmio.array
+        self._record_address = -1
         self.is_simulated = bool(self.device.has_capability("SIMULATED"))
         self.unit_names: dict[int, str] = {}
         self._pin = description.get("interrupts", {}).get("interrupt")
@@ -83,16 +85,17 @@ class Control(DefaultIP):
         if pending := self._read(platform.ISR):
             self._write(platform.ISR, pending)
 
-    def watch_for_reset(self) -> None:
-        """A reset empties the key slots and ends the list, which then looks as if it had run."""
-        if not self._read(_RESET_MARK):
-            self.arm_interrupt()
-            self.write(_RESET_MARK.offset, 1)
+    def was_reset(self) -> bool:
+        """Since `arm`. A reset empties the key slots, ends the list and deadens the doorbell."""
+        return int(self.words[_RECORD_ADDRESS]) != self._record_address
+
+    def arm(self, record_address: int) -> None:
+        self._record_address = self.words[_RECORD_ADDRESS] = record_address
+        self.arm_interrupt()
 
     def raise_if_reset(self) -> None:
-        if not self._read(_RESET_MARK):
-            self.watch_for_reset()
-            raise HardwareError("the overlay was reset during the call", "reset")
+        if self.was_reset():
+            raise reset_error()
 
     def sleep(self) -> None:
         """Returns when the list ends, or after a short while."""
@@ -118,30 +121,34 @@ class Control(DefaultIP):
         else:
             time.sleep(cycles / 100e6)
 
-    def ring(self, address: int, count: int) -> None:
-        # Reads are cheap beside writes, and a long job rings for the same list again and again.
-        for register, value in ((platform.LIST_ADDRESS, address), (platform.LIST_COUNT, count)):
-            if self._read(register) != value:
-                self._write(register, value)
-        self.raise_if_reset()  # else it could run with half a key, or a list at address 0
-        self._write(platform.CTRL, platform.CTRL.pack(start=1))
+    def ring(self, address: int, count: int) -> int:
+        """Starts a list, and returns the register writes that it took."""
+        if 0 < count <= _LONGEST_RUNG:
+            self.words[_DOORBELL] = address | count
+            return 1
+        self.words[_LIST_COUNT] = count
+        self.words[_DOORBELL] = address
+        return 2
 
     def abort(self) -> None:
         self._write(platform.ABORT, platform.ABORT.pack(request=1))
 
-    def is_idle(self) -> bool:
-        return bool(platform.CTRL.unpack(self._read(platform.CTRL), "idle"))
+    def poll(self) -> int:
+        """The bits of `ctrl`, among them IDLE and RECORDED."""
+        return int(self.words[_CTRL])
 
-    def has_fault(self) -> bool:
-        return platform.STATUS.unpack(self._read(platform.STATUS), "code") != Fault.NONE
+    def is_idle(self) -> bool:
+        return bool(self.poll() & IDLE)
 
     def status(self) -> Status:
-        word = self._read(platform.STATUS)
+        return self.decode_status(self._read(platform.STATUS), self._read(platform.DISPATCHED))
+
+    def decode_status(self, word: int, dispatched: int) -> Status:
         units = platform.STATUS.unpack(word, "units")
         return Status(
             Fault(platform.STATUS.unpack(word, "code")),
             [name for unit, name in sorted(self.unit_names.items()) if units >> unit & 1],
-            self._read(platform.DISPATCHED),
+            dispatched,
         )
 
     def progress(self) -> tuple[int, int]:
@@ -162,19 +169,6 @@ class Control(DefaultIP):
         cycles = self.cycles()
         return cycles if self._read(platform.CYCLES_HIGH) == cycles >> 32 else self.cycles()
 
-    def counts(self, units: Iterable[int]) -> Counts:
-        cycles = self.cycles()
-
-        def count(register: Register, index: int = 0) -> int:
-            low = self._read(register, index)  # which latches the upper bits
-            return self._read(platform.COUNTER_HIGH) << 32 | low if cycles >> 32 else low
-
-        shares = platform.BUS_CYCLES, platform.FETCH_CYCLES, platform.ENGINE_CYCLES
-        bus, fetch, engine = map(count, shares)
-        known = sorted(self.unit_names.keys() & units)
-        busy = {self.unit_names[unit]: count(platform.BUSY, unit) for unit in known}
-        return Counts(cycles, bus, fetch, engine, busy)
-
     def format_version(self) -> int:
         return self._read(platform.FORMAT)
 
@@ -183,24 +177,28 @@ class Control(DefaultIP):
 
         def words() -> Iterator[int]:
             for index in range(nameplate.MAX_WORDS):
-                self.write(platform.DESCRIPTION_INDEX.offset, index)
+                self._write(platform.DESCRIPTION_INDEX, index)
                 yield self._read(platform.DESCRIPTION)
 
         return nameplate.decode(words())
 
     def load_key(self, slot: int, key: bytes, kind: KeyKind) -> None:
-        for index, (word,) in enumerate(struct.iter_unpack("<I", key)):
-            self.write(platform.KEY_DATA.offset + 4 * index, word)
-        self.write(platform.KEY_COMMIT.offset, platform.KEY_COMMIT.pack(slot=slot, kind=kind))
+        words = self.words
+        for index, (word,) in enumerate(struct.iter_unpack("<I", key), _KEY_DATA):
+            words[index] = word
+        words[_KEY_COMMIT] = slot << _SLOT_LOW | kind << _KIND_LOW
 
-    def wipe_key(self, slot: int) -> None:
-        # The first commit also empties key_data, which an interrupted load may have left filled.
-        for _ in range(2):
-            self.load_key(slot, b"", KeyKind.EMPTY)
+    def wipe_keys(self, slots: Sequence[int]) -> None:
+        # The first commit only empties key_data, which an interrupted load may have left filled.
+        for slot in (slots[0], *slots):
+            self.words[_KEY_COMMIT] = slot << _SLOT_LOW
 
-    def _read(self, register: Register, index: int = 0) -> int:
-        return int(self.read(register.offset + 4 * index))
+    def _read(self, register: Register) -> int:
+        return int(self.words[register.offset // 4])
 
     def _write(self, register: Register, value: int) -> None:
-        self.register_writes += 1
-        self.write(register.offset, value)
+        self.words[register.offset // 4] = value
+
+
+def reset_error() -> HardwareError:
+    return HardwareError("the overlay was reset during the call", "reset")

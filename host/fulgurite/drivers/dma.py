@@ -3,17 +3,32 @@
 import operator
 from typing import Any
 
-from ..commands import CommandList
+from ..commands import CommandList, variable
 from ..layouts.base import Command
 from ..layouts.dma import Copy
-from .buffers import as_bytes, checked_output, stream_through
+from .buffers import flat
+from .call import Call
+from .plan import Plan
 from .runner import Runner
+from .transform import Job, transform
 
 
 def _list_of(command: Command) -> CommandList:
     commands = CommandList()
     commands.add(command)
     return commands
+
+
+class _Copying(Job):
+    def __init__(self, runner: Runner, size: int) -> None:
+        self._runner, self.size = runner, size
+
+    def start(self, call: Call, offset: int, length: int, source: int, destination: int) -> None:
+        values = {"source": source, "destination": destination, "row_bytes": length}
+        call.start(self._runner.cached(Copy, self._plan, values), values)
+
+    def _plan(self, fields: dict[str, int]) -> Plan:
+        return self._runner.prepare(_list_of(Copy(**{name: variable(name) for name in fields})))
 
 
 class DmaDriver:
@@ -24,31 +39,22 @@ class DmaDriver:
 
     def copy(self, data: Any, *, out: Any = None) -> Any:
         """Sends bytes through the DMA and back: the least that any job of this size can cost."""
-        size, step = as_bytes(data, "data").size, self._runner.max_buffer_bytes
-        if out is not None:
-            checked_output(out, size)
-        pieces = [(offset, min(step, size - offset)) for offset in range(0, size, step)]
-
-        def commands(_offset: int, length: int, source: int, destination: int) -> CommandList:
-            return _list_of(Copy(source=source, destination=destination, row_bytes=length))
-
-        with self._runner.call() as call:
-            return stream_through(call, data, out, pieces, commands)
+        source = flat(data, "data")
+        return transform(self._runner, data, source, out, _Copying(self._runner, len(source)))
 
     def write_scratchpad(self, offset: int, data: Any) -> None:
         """Copies bytes into the scratchpad, from that byte offset on."""
-        source = as_bytes(data, "data")
-        if not self._span(offset, source.size):
+        source = flat(data, "data")
+        if not self._span(offset, len(source)):
             return
         with self._runner.call() as call:
-            buffer = call.buffer(source.size, secret=True)
-            buffer[:] = source
-            buffer.flush()
+            buffer = call.borrow(len(source), secret=True)
+            buffer.write(source)
             copy = Copy(
-                source=buffer.device_address,
+                source=buffer.address,
                 destination=offset,
                 destination_local=True,
-                row_bytes=source.size,
+                row_bytes=len(source),
             )
             call.run(_list_of(copy))
 
@@ -58,14 +64,13 @@ class DmaDriver:
         if not size:
             return b""
         with self._runner.call() as call:
-            buffer = call.buffer(size, secret=True)
-            buffer.flush()
+            buffer = call.borrow(size, secret=True, read_back=True)
             copy = Copy(
-                source=offset, source_local=True, destination=buffer.device_address, row_bytes=size
+                source=offset, source_local=True, destination=buffer.address, row_bytes=size
             )
             call.run(_list_of(copy))
             buffer.invalidate()
-            return bytes(buffer)
+            return buffer.read(size)
 
     def _span(self, offset: int, size: int | None) -> int:
         capacity = self._runner.parameters["scratchpad_kib"] * 1024

@@ -1,57 +1,47 @@
-"""Keeps the DMA buffers of recent calls, as a board takes long to allocate one."""
+"""Keeps the DMA buffers and the plans of recent calls, as a board takes long to make either."""
 
-from collections.abc import Iterable
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeVar
 
 import numpy as np
 from pynq import Device, allocate
 from pynq.buffer import PynqBuffer
 
-from .._util.timing import ALLOCATION, CACHE, COPYING, listeners, timed
+from .._util.timing import ALLOCATION, timed
 from ..errors import FulguriteError
+from .memory import DeviceBuffer, is_reachable
+
+_Value = TypeVar("_Value")
 
 MOST_BYTES = 4 << 20
 MOST_BUFFERS = 16
-_ADDRESS_SPACE = 1 << 32
+MOST_PLANS = 64
+MOST_PLAN_BYTES = 16 << 20
 # Linux takes a single page from anywhere, on a 64-bit board from above 4 GiB too. Two come from
 # contiguous memory, which lies below. pynq 3.1.2 sees to that itself, and 3.0.1 does not.
 _LEAST_BYTES_ON_A_BOARD = 8192
-
-
-def is_reachable(buffer: PynqBuffer) -> bool:
-    return bool(buffer.device_address + buffer.nbytes <= _ADDRESS_SPACE)
-
-
-class TimedBuffer(PynqBuffer):
-    """A view of a DMA buffer, whose filling and upkeep the offload tax can hear."""
-
-    __setitem__ = timed(COPYING)(PynqBuffer.__setitem__)
-    flush = timed(CACHE)(PynqBuffer.flush)
-    invalidate = timed(CACHE)(PynqBuffer.invalidate)
-    # A view has nothing to free, and a Ctrl-C that strikes in a `__del__` of Python code is lost.
-    __del__ = object.__init__
-
-
-class _StagingBuffer(TimedBuffer):
-    def invalidate(self) -> None:
-        for listener in listeners:
-            listener.saw_result(self.nbytes)
-        super().invalidate()
+# From here on, a flush and an invalidate cost less than reading uncached memory does, at the
+# costs that the offload tax assumes. Uncached memory combines writes, so those are quick.
+_CACHED_FROM_BYTES = 16 << 10
 
 
 class BufferPool:
     def __init__(self, device: Device) -> None:
         self._device = device
         # A simulator catches an overrun only if the buffer has just the size that was asked for.
-        self._least_bytes = 1 if device.has_capability("SIMULATED") else _LEAST_BYTES_ON_A_BOARD
-        self._spare: list[PynqBuffer] = []  # the oldest first
+        self._exact = bool(device.has_capability("SIMULATED"))
+        self._spare: list[DeviceBuffer] = []  # the oldest first
+        self._plans: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()  # with their bytes
+        self._allocated_bytes = 0  # ever
 
     @timed(ALLOCATION)
     def allocate(self, size: int, cacheable: bool = False) -> PynqBuffer:
         try:
-            padded = max(size, self._least_bytes)
+            padded = max(size, 1 if self._exact else _LEAST_BYTES_ON_A_BOARD)
             buffer = allocate(padded, np.uint8, target=self._device, cacheable=cacheable)
         except (MemoryError, RuntimeError) as error:  # XRT raises the second, with only a number
-            if self._spare:
+            if self._spare or self._plans:
                 self.clear()
                 return self.allocate(size, cacheable)
             if isinstance(error, MemoryError):
@@ -62,24 +52,50 @@ class BufferPool:
             ) from error
         if not is_reachable(buffer):
             raise FulguriteError("contiguous memory lies above 4 GiB, out of the overlay's reach")
+        self._allocated_bytes += padded
         return buffer[:size]
 
-    def take(self, size: int) -> PynqBuffer:
-        """Zeroed, and of just that size."""
-        fitting = [index for index, spare in enumerate(self._spare) if spare.size == size]
-        if not fitting:
-            return self.allocate(size).view(_StagingBuffer)
-        buffer = self._spare.pop(fitting[-1])  # a list at its last address saves a register write
-        buffer[:] = 0
-        buffer.flush()
-        return buffer
+    def new(self, size: int, read_back: bool = False) -> DeviceBuffer:
+        """Zeroed. It is cacheable if the host will `read_back` enough of it to gain by that."""
+        cacheable = read_back and size >= _CACHED_FROM_BYTES
+        return DeviceBuffer(self.allocate(size, cacheable), cacheable)
 
-    def give_back(self, buffers: Iterable[PynqBuffer]) -> None:
-        spare = [*self._spare, *(buffer for buffer in buffers if buffer.size <= MOST_BYTES)]
-        spare = spare[-MOST_BUFFERS:]
-        while sum(buffer.size for buffer in spare) > MOST_BYTES:
-            del spare[0]
-        self._spare = spare
+    def take(self, size: int, read_back: bool = False) -> DeviceBuffer:
+        """Of at least that size, and holding whatever an earlier call left that was no secret."""
+        if not self._exact:  # eight sizes to each doubling, so that calls of like sizes share
+            size = max(size + -size % (1 << max(size.bit_length() - 4, 0)), _LEAST_BYTES_ON_A_BOARD)
+        cacheable, spare = read_back and size >= _CACHED_FROM_BYTES, self._spare
+        for buffer in reversed(spare):
+            if buffer.size == size and buffer.cacheable == cacheable:
+                spare.remove(buffer)
+                return buffer
+        return self.new(size, read_back)
+
+    def give_back(self, buffers: Iterable[DeviceBuffer]) -> None:
+        spare, size = [], 0
+        for buffer in reversed((*self._spare, *buffers)):
+            if size + buffer.size <= MOST_BYTES:
+                spare.append(buffer)
+                size += buffer.size
+        self._spare = spare[MOST_BUFFERS - 1 :: -1]
+
+    def cached(self, shape: Hashable, build: Callable[..., _Value], *arguments: Any) -> _Value:
+        """What `build(*arguments)` gave for that shape, unless newer shapes have pushed it out."""
+        plans = self._plans
+        try:
+            plans.move_to_end(shape)
+            return plans[shape][0]  # type: ignore[no-any-return]
+        except KeyError:
+            pass
+        before = self._allocated_bytes
+        value = build(*arguments)
+        plans[shape] = value, self._allocated_bytes - before
+        while len(plans) > MOST_PLANS or (
+            len(plans) > 1 and sum(size for _, size in list(plans.values())) > MOST_PLAN_BYTES
+        ):
+            plans.popitem(last=False)
+        return value
 
     def clear(self) -> None:
         self._spare = []
+        self._plans.clear()

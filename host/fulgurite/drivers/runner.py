@@ -1,33 +1,39 @@
 """Runs command lists on an overlay: one call at a time, each leaving it ready for the next."""
 
 import threading
-from collections.abc import Generator
-from contextlib import nullcontext
+from collections.abc import Callable, Generator, Hashable, Iterable
+from contextlib import AbstractContextManager
+from typing import Any, TypeVar
 
 from pynq.buffer import PynqBuffer
 
-from .._util.scopes import scope
+from .._util.scopes import MOST_INTERRUPTS, scope
 from .._util.timing import listeners
 from ..commands import CommandList
 from ..design.overlays import Design
 from ..design.platform import ROW_BYTES
-from ..errors import FulguriteError, HardwareTimeoutError
+from ..errors import FulguriteError, HardwareError, HardwareTimeoutError
+from ..layouts.platform import RecordWord
 from ..layouts.scratchpad import Wipe
-from .call import KEY_SLOTS, Call, Run
+from .call import Call, checked_length
 from .control import Control
+from .cost import Run, Tally
 from .fabric import Fabric
+from .keys import Key, KeySlots
+from .memory import DeviceBuffer
+from .plan import Plan
 from .pool import BufferPool
 from .timeline import Timeline
 
+_Value = TypeVar("_Value")
+
 _TURN_TIMEOUT_S = 3600  # for another thread's call to end
-_MOST_INTERRUPTS = 5  # that the clean-up after a failure outlasts
 
 
 class Runner:
     def __init__(self, control: Control, design: Design, fabric: Fabric | None = None) -> None:
         self.parameters = dict(design.parameters)
         self.device = control.device
-        self.last_run = Run()
         self.max_buffer_bytes = (16 << 20) + 64  # the largest XTS unit fits
         self.timeout = 30.0  # seconds without progress
         self.control = control
@@ -35,42 +41,143 @@ class Runner:
         self._fabric = fabric  # a simulator has an FPGA for each overlay
         self._units = design.units
         self.pool = BufferPool(control.device)
+        self.slots = KeySlots(control)
+        words = RecordWord.BUSY + max(design.unit_names)
+        self.record = self.pool.new(8 * (words + words % 2))  # in whole lines
         self.timelines: list[Timeline] = []  # each records every list
         self._local_rows = max(design.parameters["scratchpad_kib"] * 1024, design.private_bytes)
         self._local_rows //= ROW_BYTES
         self._turn = threading.RLock()
         self._holder: int | None = None  # the thread whose turn it is
         self._unfinished: Call | None = None
+        self._last = Tally(design.unit_names)
+
+    @property
+    def last_run(self) -> Run:
+        return self._last.total()
 
     def command_list(self) -> CommandList:
         """An empty list that also takes the commands of this overlay's added engines."""
         return CommandList(self._units)
 
+    def prepare(self, commands: CommandList) -> Plan:
+        """Puts a list in DDR for good. Its variables are given anew for each run."""
+        checked_length(commands)
+        return Plan(self.pool, commands)
+
+    def cached(self, shape: Hashable, build: Callable[..., _Value], *arguments: Any) -> _Value:
+        """Calls `build(*arguments)` once for a shape, and keeps what it gives, such as plans.
+
+        The 64 latest shapes are kept, or as many as have allocated 16 MiB.
+        """
+        return self.pool.cached(shape, build, *arguments)
+
+    def device_buffer(self, size: int, *, read_back: bool = False) -> DeviceBuffer:
+        """Zeroed memory that stays between calls. `read_back` is as for `call.borrow`."""
+        return self.pool.new(size, read_back)
+
     def allocate(self, size: int, *, cacheable: bool = False) -> PynqBuffer:
         return self.pool.allocate(size, cacheable)
 
-    def record(self, run: Run) -> None:
+    def report(self, run: Run) -> None:
         """Makes it the last run."""
-        self.last_run = run
+        self._report(Tally(self.control.unit_names, run))
+
+    def call(self) -> AbstractContextManager[Call]:
+        """Gives this thread the overlay. However the block ends, its keys and secrets are wiped."""
+        return self._in_turn(self._calling(reported=True))
+
+    def turn(self) -> AbstractContextManager[None]:
+        """Keeps other threads' calls off the overlay."""
+        return self._in_turn([None])
+
+    def finish(self, call: Call, *, abandon: bool = False) -> None:
+        """Ends a call whose list was left running, and raises what stopped that list."""
+        if self._unfinished is call:
+            if self._holder == threading.get_ident():  # the collector has closed a generator
+                return
+            with self._in_turn(self._calling(abandoned=call if abandon else None)):
+                pass
+        if call.error and not abandon:
+            raise call.error
+
+    def settle(self, *, held_too: bool = False) -> None:
+        """Waits for a list that was left running, and wipes the keys that nobody holds."""
+        left_running = self._unfinished and self._unfinished.left_running
+        if (left_running or self.slots.resident) and (not self._fabric or self._fabric.is_ours()):
+            with self._in_turn(self._calling()):
+                self.slots.wipe(held_too)
+
+    def wipe_if_unheld(self, key: Key) -> None:
+        within_a_call = self._holder == threading.get_ident()  # whose end will see to it
+        if not (key.holds or within_a_call):
+            self.settle()
+
+    def notice_reset(self) -> None:
+        if self.control.was_reset():
+            self.slots.forget()
+            self.control.arm(self.record.address)
+
+    def wipe(self) -> None:
+        """Zeroes every key slot and all on-chip memory that a command can read."""
+        with self.call() as call:
+            call.run(self.wipe_list())
+            self.slots.wipe_all()
+
+    def wipe_list(self) -> CommandList:
+        commands = CommandList()
+        commands.add(Wipe(rows=self._local_rows))
+        return commands
+
+    def _report(self, tally: Tally) -> None:
+        self._last = tally
         for listener in listeners:
-            listener.saw_run(self, run)
+            listener.saw_run(self, tally)
 
     @scope
-    def call(self) -> Generator[Call, None, None]:
-        with self.turn(), self._fabric.calling() if self._fabric else nullcontext():
-            if self._unfinished:
-                self.control.watch_for_reset()
+    def _in_turn(self, steps: Iterable[_Value]) -> Generator[_Value, None, None]:
+        thread = threading.get_ident()
+        if self._holder == thread:  # the inner call would wipe the outer one's keys and buffers
+            raise FulguriteError("a driver cannot be called within `runner.call()`")
+        try:  # Ctrl-C may strike just as the lock is taken, and at the start of any Python function
+            if not self._turn.acquire(True, _TURN_TIMEOUT_S):
+                raise HardwareTimeoutError("another thread has held the overlay for an hour")
+            self._holder = thread
+            yield from steps
+        finally:
+            if self._holder == thread:
+                self._holder = None
+            try:  # noqa: SIM105
+                self._turn.release()
+            except RuntimeError:  # it was never ours
+                pass
+
+    def _calling(
+        self, reported: bool = False, abandoned: Call | None = None
+    ) -> Generator[Call, None, None]:
+        fabric = self._fabric
+        try:
+            if fabric:
+                fabric.take()
+            if self._unfinished and not self._unfinished.left_running:
+                self._unfinished.failed = True
                 self._clean_up()
-            self.control.watch_for_reset()  # again, as a busy core hides the registers
-            call = self._unfinished = Call(self, self.control)
-            self.record(call.cost)
             try:
+                if self._unfinished:
+                    self._collect(self._unfinished, abandoned)
+                self.notice_reset()
+                call = self._unfinished = Call(self)
+                if reported:
+                    self._report(call.tally)
                 yield call
-                self._clean_up()
+                if not call.left_running:
+                    call.wait()
+                    self._clean_up()
             except BaseException:
-                call.failed = True
+                if self._unfinished:
+                    self._unfinished.failed, self._unfinished.left_running = True, False
                 interrupt = None
-                for _ in range(_MOST_INTERRUPTS):
+                for _ in range(MOST_INTERRUPTS):
                     try:
                         self._clean_up()
                         break
@@ -81,37 +188,23 @@ class Runner:
                 if interrupt:
                     raise interrupt from None
                 raise
-
-    @scope
-    def turn(self) -> Generator[None, None, None]:
-        """Keeps other threads' calls off the overlay."""
-        thread = threading.get_ident()
-        if self._holder == thread:  # the inner call would wipe the outer one's keys and buffers
-            raise FulguriteError("a driver cannot be called within `runner.call()`")
-        try:  # Ctrl-C may strike just as the lock is taken, and at the start of any Python function
-            if not self._turn.acquire(timeout=_TURN_TIMEOUT_S):
-                raise HardwareTimeoutError("another thread has held the overlay for an hour")
-            self._holder = thread
-            yield
         finally:
-            if self._holder == thread:
-                self._holder = None
-            try:  # noqa: SIM105
-                self._turn.release()
-            except RuntimeError:  # it was never ours
-                pass
+            if fabric and not (self._unfinished and self._unfinished.left_running):
+                fabric.let_go()
 
-    def wipe(self) -> None:
-        """Zeroes every key slot and all on-chip memory that a command can read."""
-        with self.call() as call:
-            call.run(self.wipe_list())
-            for slot in range(KEY_SLOTS):
-                self.control.wipe_key(slot)
-
-    def wipe_list(self) -> CommandList:
-        commands = CommandList()
-        commands.add(Wipe(rows=self._local_rows))
-        return commands
+    def _collect(self, call: Call, abandoned: Call | None) -> None:
+        """Ends a call that left its list running. A fault is kept for whoever started that."""
+        call.error = HardwareError("the list was stopped while another call waited", "aborted")
+        try:
+            if call is abandoned:
+                call.failed = True
+            else:
+                call.wait()
+                call.error = None
+        except HardwareError as error:
+            call.error, call.failed = error, True
+        call.left_running = False
+        self._clean_up()
 
     def _clean_up(self) -> None:
         """Until this succeeds the call keeps its buffers, which a stuck bus may yet write to."""
@@ -121,10 +214,10 @@ class Runner:
         try:
             call.stop()
         finally:
-            call.zero_secret_buffers()
-        call.wipe_keys()  # only an idle overlay takes the writes
+            call.zero_secrets()
+        self.slots.wipe(call.failed)
         if call.failed and call.holds_plaintext_on_chip:
-            call.cost = Run()
+            call.tally = Tally(self.control.unit_names)  # no part of the call's cost
             call.run(self.wipe_list())
         call.release_buffers()
         self._unfinished = None

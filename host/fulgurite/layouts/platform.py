@@ -76,6 +76,25 @@ UNIT_MEANINGS: dict[Unit, str] = {
 }
 
 
+class RecordWord(IntEnum):
+    OUTCOME = 0
+    CYCLES = 1
+    BUS_CYCLES = 2
+    FETCH_CYCLES = 3
+    ENGINE_CYCLES = 4
+    BUSY = 5
+
+
+RECORD_WORD_MEANINGS: dict[RecordWord, str] = {
+    RecordWord.OUTCOME: "of 64 bits, as each word is: status, then dispatched",
+    RecordWord.CYCLES: "clocks from the doorbell to the end of the last command",
+    RecordWord.BUS_CYCLES: "clocks in which the AXI master moved data",
+    RecordWord.FETCH_CYCLES: "clocks in which the queue fetched a command, with no unit at work",
+    RecordWord.ENGINE_CYCLES: "clocks in which a unit other than the DMA was at work",
+    RecordWord.BUSY: "clocks in which unit 1 was at work; the other units follow",
+}
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Header(Command):
     """The start of every command."""
@@ -88,6 +107,7 @@ CTRL = Register("ctrl", 0x00, "read-write", {
     "done": (1, 1),
     "idle": (2, 1),
     "ready": (3, 1),
+    "recorded": (16, 1),
 }, 1)
 
 GIE = Register("gie", 0x04, "read-write", {
@@ -138,7 +158,7 @@ CYCLES_HIGH = Register("cycles_high", 0x2c, "read-only", {
 FORMAT = Register("format", 0x30, "read-only", {
     "version": (0, 8),
 }, 1)
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 DESCRIPTION_INDEX = Register("description_index", 0x34, "read-write", {
     "word": (0, 7),
@@ -148,16 +168,13 @@ DESCRIPTION = Register("description", 0x38, "read-only", {
     "text": (0, 32),
 }, 1)
 
-COUNTER_HIGH = Register("counter_high", 0x3c, "read-only", {
-    "count": (0, 16),
+RECORD_ADDRESS = Register("record_address", 0x3c, "read-write", {
+    "start": (0, 32),
 }, 1)
 
-FETCH_CYCLES = Register("fetch_cycles", 0x60, "read-only", {
-    "count": (0, 32),
-}, 1)
-
-ENGINE_CYCLES = Register("engine_cycles", 0x64, "read-only", {
-    "count": (0, 32),
+DOORBELL = Register("doorbell", 0x40, "write-only", {
+    "count": (0, 6),
+    "first": (6, 26),
 }, 1)
 
 KEY_DATA = Register("key_data", 0x80, "write-only", {
@@ -168,7 +185,3 @@ KEY_COMMIT = Register("key_commit", 0xa0, "write-only", {
     "slot": (0, 2),
     "kind": (8, 3),
 }, 1)
-
-BUSY = Register("busy", 0xc0, "read-only", {
-    "count": (0, 32),
-}, 16)

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from .._util.timing import COPYING
+from .._util.timing import COPYING, READS, WRITES
 from .assumptions import Assumptions
 
 PYTHON, WAKING, FETCH, DMA, COMPUTE = "Python", "waking", "command fetch", "DMA", "compute"
@@ -33,6 +33,8 @@ class Split:
     assumptions: Assumptions | None  # None on a board
     software_seconds: float | None = None
     watts: float | None = None
+    # Commands built, and bytes copied in, copied out, zeroed, flushed and invalidated.
+    amounts: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def seconds(self) -> float:
@@ -47,12 +49,22 @@ class Split:
         return sum(self[name].seconds for name in (FETCH, DMA, COMPUTE))
 
     @property
+    def host_seconds(self) -> float:
+        """Python and copying: what is measured on this host, also beside a simulator."""
+        return self[PYTHON].seconds + self[COPYING].seconds
+
+    @property
+    def register_accesses(self) -> int:
+        """Reads and writes, but for the polling while the host sleeps through a long list."""
+        return (self[READS].count or 0) + (self[WRITES].count or 0)
+
+    @property
     def break_even(self) -> float | None:
         """How many times slower the host would be if offloading just paid; below 1 if it does.
 
         Python, copying and the software slow down alike, so there may be no such host.
         """
-        on_the_host = self[PYTHON].seconds + self[COPYING].seconds
+        on_the_host = self.host_seconds
         saved = (self.software_seconds or 0) - on_the_host
         return (self.seconds - on_the_host) / saved if saved > 0 else None
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._util import timing
 from .._util.timing import ALLOCATION, CACHE, COPYING, READS, WAITING, WRITES
 from ..overlay import Overlay
 from . import power, text
@@ -53,7 +54,8 @@ def _on_the_overlay(watch: Stopwatch, clock_mhz: float, source: str) -> list[Par
 
 def _parts(watch: Stopwatch, overlay: Overlay, costs: Assumptions | None) -> list[Part]:
     """What went through a simulator is counted and priced; its own time is thrown away."""
-    counts, names = watch.counts, (CACHE, ALLOCATION, WRITES, READS, WAITING)
+    counts, names = watch.counts.copy(), (CACHE, ALLOCATION, WRITES, READS, WAITING)
+    counts[WAITING] = sum(run.doorbells or 1 for run in watch.runs)
     if costs is None:
         host = _on_the_host(watch, overlay, 1, "board")
         chip = _on_the_overlay(watch, overlay.clock_mhz, "board")
@@ -66,11 +68,19 @@ def _parts(watch: Stopwatch, overlay: Overlay, costs: Assumptions | None) -> lis
         each_us = [costs.cache_call_us, costs.allocation_us, costs.register_write_us]
         each_us += [costs.register_read_us, costs.waking_us]
         seconds = {name: counts[name] * us / 1e6 for name, us in zip(names, each_us, strict=True)}
-        uncached_us = sum(watch.results.elements()) / 1024 * costs.uncached_us_a_kib
+        uncached = sum(watch.results.elements()) + watch.amounts[timing.UNCACHED_READS]
+        uncached_us = uncached / 1024 * costs.uncached_us_a_kib
         seconds[CACHE] += (watch.cache_bytes / 1024 * costs.cache_us_a_kib + uncached_us) / 1e6
         source = "assumed"
     between = (Part(WAKING if n == WAITING else n, seconds[n], source, counts[n]) for n in names)
     return [*host, *between, *chip]
+
+
+def _amounts(watch: Stopwatch) -> dict[str, int]:
+    amounts = watch.amounts.copy()
+    amounts[timing.COPIED_OUT] += amounts[timing.UNCACHED_READS] + sum(watch.results.elements())
+    names = timing.COMMANDS, timing.COPIED_IN, timing.COPIED_OUT, timing.ZEROED
+    return {name: amounts[name] for name in (*names, timing.FLUSHED, timing.INVALIDATED)}
 
 
 def measure(
@@ -113,4 +123,5 @@ def measure(
         costs,
         None if software is None else _fastest(software, repeats + 1) * slowdown,
         None if sensor is None else power.mean_watts(sensor, call),
+        _amounts(watch),
     )

@@ -5,7 +5,7 @@ from functools import partial
 from ...layouts.riscv import CORE_FEATURES
 from ..engine import ClockCheck, Engine
 from ..netlist import Netlist, ThirdParty
-from ..socket import CLEAR, Socket
+from ..socket import IDLE, Socket
 from .riscv_coprocessor import GROUP as COPROCESSOR
 from .riscv_coprocessor import RESET, Coprocessor
 
@@ -111,7 +111,7 @@ def _wire_bus(net: Netlist) -> None:
         net.wire(f"core_bus.selected[{index}]", f"{device}.selected")
         net.wire("cpu.data", f"{device}.request")
         net.wire(f"{device}.reply", f"core_bus.replies[{index}]")
-    net.wire(CLEAR, "master.clear")
+    net.wire(IDLE, "master.clear")
 
 
 _SMALLEST = {"core_aes_stages": 1, "core_keccak": 0}

@@ -12,7 +12,7 @@ __all__ = ["AesDriver", "CtrCipher", "EcbCipher", "XexCipher", "XtsCipher", "Xts
 class AesDriver:
     """Data is any contiguous buffer. A result is bytes, or goes into `out`, which is returned.
 
-    A key is on chip only while a call uses it.
+    A key is on chip only while a call uses it, or within `with ol.aes.xts(key) as cipher:`.
     """
 
     def __init__(self, runner: Runner) -> None:

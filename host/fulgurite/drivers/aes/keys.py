@@ -6,22 +6,23 @@ from typing import Any
 
 from ...layouts.aes import Xts
 from ...layouts.platform import KeyKind
-from ..buffers import as_bytes
+from ..buffers import flat
 from ..call import Call
+from ..keys import Key
 
 XTS_KEY_BYTES = (32, 64)
 _KINDS = {16: KeyKind.AES128, 24: KeyKind.AES192, 32: KeyKind.AES256}
 
 
-class AesKey:
+class AesKey(Key):
     def __init__(self, key: Any) -> None:
-        view = as_bytes(key, "key")
-        if view.size not in _KINDS:
-            raise ValueError(f"an AES key has 16, 24 or 32 bytes, not {view.size}")
-        self._secret = view.tobytes()
+        secret = flat(key, "key").tobytes()
+        if len(secret) not in _KINDS:
+            raise ValueError(f"an AES key has 16, 24 or 32 bytes, not {len(secret)}")
+        super().__init__(_KINDS[len(secret)], secret)
 
     def load(self, call: Call) -> int:
-        return call.load_key(self._secret, _KINDS[len(self._secret)])
+        return call.load(self)[0]
 
 
 @dataclass(frozen=True)
@@ -43,16 +44,16 @@ class XtsSlots:
         )
 
 
-class XtsKey:
+class XtsKey(Key):
     """The data key, then the tweak key."""
 
     def __init__(self, key: Any) -> None:
-        view = as_bytes(key, "key")
-        if view.size not in XTS_KEY_BYTES:
-            raise ValueError(f"an XTS key has 32 or 64 bytes (two AES keys), not {view.size}")
-        data, tweak = view[: view.size // 2], view[view.size // 2 :]
-        self._halves = AesKey(data), AesKey(tweak)
-        self._halves_equal = hmac.compare_digest(data.tobytes(), tweak.tobytes())
+        secret = flat(key, "key").tobytes()
+        if len(secret) not in XTS_KEY_BYTES:
+            raise ValueError(f"an XTS key has 32 or 64 bytes (two AES keys), not {len(secret)}")
+        half = len(secret) // 2
+        super().__init__(_KINDS[half], secret[:half], secret[half:])
+        self._halves_equal = hmac.compare_digest(*self.parts)
 
     def check_can_encrypt(self) -> None:
         """Equal halves weaken XTS. They still decrypt, so that old data can be read."""
@@ -60,4 +61,4 @@ class XtsKey:
             raise ValueError("the two halves of an XTS key must differ to encrypt")
 
     def load(self, call: Call) -> XtsSlots:
-        return XtsSlots(*(half.load(call) for half in self._halves))
+        return XtsSlots(*call.load(self))

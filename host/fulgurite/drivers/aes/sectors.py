@@ -1,6 +1,5 @@
 """How XTS and XEX cut data into units, and units into pieces that fit a DMA buffer."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from ..checks import integer
@@ -11,7 +10,7 @@ TWEAKS = 1 << 128
 
 
 def checked_sector(sector: Any) -> int:
-    number = integer(sector, "sector")
+    number = sector if type(sector) is int else integer(sector, "sector")
     if not 0 <= number < TWEAKS:
         raise ValueError("a sector number must be at least 0 and below 2^128")
     return number
@@ -22,16 +21,6 @@ def checked_sector_size(sector_size: Any) -> int:
     if not BLOCK_BYTES <= size <= MAX_UNIT_BYTES:
         raise ValueError(f"a sector has 16 bytes to 16 MiB, not {size:,} bytes")
     return size
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Consecutive units of one size: one command."""
-
-    offset: int
-    unit_bytes: int
-    count: int
-    sector: int
 
 
 class Sectors:
@@ -47,7 +36,7 @@ class Sectors:
                 f"an XTS unit has at most 16 MiB, but the data has {size:,} bytes: "
                 "give a sector_size"
             )
-        self._size = size
+        self.size = size
         # A unit starts wherever a whole block is left, so a shorter rest joins the one before.
         last_index = (size - BLOCK_BYTES) // self._unit
         self._last_offset = last_index * self._unit
@@ -58,17 +47,17 @@ class Sectors:
         """Offsets and lengths of whole units: at most `limit` bytes, or else one unit."""
         stride = max(limit // self._unit, 1) * self._unit
         starts = list(range(0, self._last_offset + 1, stride))
-        if self._size - starts[-1] > limit and starts[-1] != self._last_offset:
+        if self.size - starts[-1] > limit and starts[-1] != self._last_offset:
             starts.append(self._last_offset)
-        ends = [*starts[1:], self._size]
+        ends = [*starts[1:], self.size]
         return [(start, end - start) for start, end in zip(starts, ends, strict=True)]
 
-    def rows(self, offset: int, length: int) -> list[Rows]:
-        """The units of a piece, with offsets from its start."""
+    def rows(self, offset: int, length: int) -> tuple[int, int, int, int]:
+        """A piece's first sector, its units' size and number, and the bytes of an odd last one."""
         sector = self._first + offset // self._unit
-        last_bytes = self._size - self._last_offset
-        if offset + length < self._size or last_bytes == self._unit:
-            return [Rows(0, self._unit, length // self._unit, sector)]
-        count = (length - last_bytes) // self._unit
-        last = Rows(length - last_bytes, last_bytes, 1, sector + count)
-        return [Rows(0, self._unit, count, sector), last] if count else [last]
+        last_bytes = self.size - self._last_offset
+        if offset + length < self.size or last_bytes == self._unit:
+            return sector, self._unit, length // self._unit, 0
+        if length == last_bytes:
+            return sector, length, 1, 0
+        return sector, self._unit, (length - last_bytes) // self._unit, last_bytes

@@ -9,8 +9,10 @@ from typing import Any
 from ..._util.reading import read_whole
 from ...layouts.riscv import Region
 from ..aes.keys import AesKey
-from ..call import KEY_SLOTS, Call, Run
+from ..call import Call
 from ..checks import integer_within
+from ..cost import Run
+from ..keys import KEY_SLOTS
 from ..runner import Runner
 from ..waiting import abort
 from . import compiler, endings
@@ -98,17 +100,18 @@ class RiscvDriver:
         with self._runner.call() as call:
             arguments.share(call, shared_bytes)
             call.stop_more = partial(self._stop, call)
-            writes = self._runner.control.register_writes
+            writes = self._core.register_writes
+            self._runner.slots.wipe(held_too=True)  # the program could use those
             for key in checked_keys:
                 key.load(call)
             self._core.load(*image)
             self._core.load(Region.MEMORY + self._memory_bytes - BOOT_BYTES, arguments.boot_block())
             self._core.start(program.entry, arguments.window(), max_cycles)
-            writes = self._runner.control.register_writes - writes
+            writes = self._core.register_writes - writes
             stdout = self._core.wait(self._runner.timeout).decode(errors="replace")
             self._wipe_overlay(call)
             call.stop_more = None
-            self._runner.record(Run(cycles=self._core.cycles(), register_writes=writes))
+            self._runner.report(Run(cycles=self._core.cycles(), register_writes=writes))
             try:
                 arguments.collect(copy_back=endings.exited(self._core))
                 return endings.result(self._core, program, stdout)
@@ -127,8 +130,6 @@ class RiscvDriver:
 
     def _wipe_overlay(self, call: Call) -> None:
         """The program may have left a list running, keys in the slots, and plaintext on chip."""
-        control = self._runner.control
-        abort(control, self._runner.timeout)
-        for slot in range(KEY_SLOTS):
-            control.wipe_key(slot)
+        abort(self._runner.control, self._runner.timeout)
+        self._runner.slots.wipe_all()
         call.run(self._runner.wipe_list())

@@ -18,6 +18,7 @@ _POLL_CYCLES = 10_000
 class Core:
     def __init__(self, control: Control) -> None:
         self._control = control
+        self.register_writes = 0
 
     def load(self, address: int, words: bytes) -> None:
         self._write(riscv.LOAD_ADDRESS, address)
@@ -66,11 +67,11 @@ class Core:
         return self.read(riscv.CORE_CYCLES_HIGH) << 32 | self.read(riscv.CORE_CYCLES_LOW)
 
     def read(self, register: Register) -> int:
-        return int(self._control.read(register.offset))
+        return int(self._control.words[register.offset // 4])
 
     def _status(self, field: str) -> int:
         return riscv.CORE_STATUS.unpack(self.read(riscv.CORE_STATUS), field)
 
     def _write(self, register: Register, value: int) -> None:
-        self._control.register_writes += 1
-        self._control.write(register.offset, value)
+        self.register_writes += 1
+        self._control.words[register.offset // 4] = value

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...commands import COMMAND_BYTES, CommandList
+from ...commands import COMMAND_BYTES
 from ...layouts.platform import Header
 from ..control import Control
 from .states import STATE, Doorbell
@@ -11,9 +11,9 @@ _UPPER_UNITS = 0xFF00  # for which a header's bit 0 stands
 
 
 class Recorder:
-    def __init__(self, control: Control, commands: CommandList) -> None:
+    def __init__(self, control: Control, commands: bytes) -> None:
         self._control = control
-        encoded = np.frombuffer(bytes(commands), "<u8")[:: COMMAND_BYTES // 8]
+        encoded = np.frombuffer(commands, "<u8")[:: COMMAND_BYTES // 8]
         self._opcodes, self._waits = (
             (encoded >> np.uint64(low) & np.uint64((1 << width) - 1)).tolist()
             for low, width in (Header.FIELDS["opcode"], Header.FIELDS["wait"])
