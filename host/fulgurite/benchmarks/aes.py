@@ -30,9 +30,12 @@ def _bus_bytes(overlay: Overlay) -> int:
 def _xts_cycles(overlay: Overlay, bits: int, size: int, sector_size: int | None) -> dict[str, int]:
     rng = np.random.default_rng(bits)
     cipher, plaintext = overlay.aes.xts(rng.bytes(bits // 4)), rng.bytes(size)
-    ciphertext = cipher.encrypt(plaintext, 0, sector_size)
+    buffer = overlay.runner.allocate(size)  # used in place, so the job is one list
+    buffer[:] = np.frombuffer(plaintext, np.uint8)
+    ciphertext = bytes(cipher.encrypt(buffer, 0, sector_size, out=buffer))
     cycles = {"encrypt": overlay.last_run.cycles}
-    if ciphertext == plaintext or cipher.decrypt(ciphertext, 0, sector_size) != plaintext:
+    cipher.decrypt(buffer, 0, sector_size, out=buffer)
+    if ciphertext == plaintext or bytes(buffer) != plaintext:
         raise SimulationError(f"AES-{bits}-XTS did not decrypt what it had encrypted")
     return cycles | {"decrypt": overlay.last_run.cycles}
 
