@@ -18,5 +18,6 @@ APPLICATIONS = {
     "resnet18_agreement": Application("networks", "resnet18_agreement", "vision"),
     "resnet20_speed": Application("networks", "resnet20_speed", "vision", headline="ResNet-20"),
     "alexnet_conv2": Application("networks", "alexnet_conv2", "vision", exact=True),
+    "calls_aes": Application("calls", "aes", headline="16-byte XTS under a held key"),
     **{name: Application(name) for name in ("faces", "seizures", "demo", "video")},
 }
