@@ -61,6 +61,7 @@ struct Convolve {
   Bits<16> ceiling;
   Bits<16> zero;
   Bits<3> zoom;
+  Bits<2> quarter;
 
   static Convolve decode(const Wide<512>& words) {
     Convolve fields;
@@ -116,6 +117,7 @@ struct Convolve {
     fields.ceiling = words.field<464, 16>();
     fields.zero = words.field<480, 16>();
     fields.zoom = words.field<496, 3>();
+    fields.quarter = words.field<499, 2>();
     return fields;
   }
 };

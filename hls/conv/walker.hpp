@@ -88,7 +88,7 @@ class Walker {
     taps_.latch(fields, mode_.pools);
     results_.latch(fields, mode_.pools, averages, by_lines());
     words_left_ = mode_.pools ? +fields.groups : +fields.output_groups;
-    taps_row_ = fields.taps;
+    first_tap_ = 4 * fields.taps + fields.quarter;
     scales_row_ = fields.scales;
     block_rows_ = fields.block_rows;
     tap_quarters_ = fields.repeat ? 0 : fields.depthwise ? 1 : fields.narrow ? 8 : 4;
@@ -125,7 +125,7 @@ class Walker {
     } else if (gains_ && next_load_.scales) {
       next_load_ = {Bit(false), Bit(true), Bit(false), Bits<2>(0), blocks_.buffer};
     } else {
-      weights_ = std::uint64_t{4} * taps_row_;
+      weights_ = first_tap_;
       state_ = kTaps;
     }
   }
@@ -133,12 +133,12 @@ class Walker {
   void next_tap() {
     const bool closes = taps_.last();
     taps_.advance(mode_.source_paired);
-    weights_ = closes ? 4 * taps_row_ : weights_ + tap_quarters_;
+    weights_ = closes ? +first_tap_ : weights_ + tap_quarters_;
     if (!closes) return;
     results_.begin(blocks_, out_.patch.count, out_.patch.last);
     if (!out_.patch.last) return;
     if (mode_.depthwise) taps_.next_block();
-    taps_row_ += block_rows_;
+    first_tap_ += std::uint64_t{4} * block_rows_;
     scales_row_ += block_rows_;
     state_ = blocks_.last ? kIdle : kOpening;
   }
@@ -151,8 +151,8 @@ class Walker {
 
   Bits<3> state_, rest_;
   Count words_left_;
-  WeightRow taps_row_, scales_row_;
-  Quarter weights_;
+  WeightRow scales_row_;
+  Quarter first_tap_, weights_;
   Blocks blocks_;
   Bit two_blocks_;
   ScaleLoad next_load_;

@@ -63,6 +63,7 @@ class Convolve(Command):
     ceiling: int = dataclasses.field(default=0, metadata=at_bits(464, 16))
     zero: int = dataclasses.field(default=0, metadata=at_bits(480, 16))
     zoom: int = dataclasses.field(default=0, metadata=at_bits(496, 3))
+    quarter: int = dataclasses.field(default=0, metadata=at_bits(499, 2))
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

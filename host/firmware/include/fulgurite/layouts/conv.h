@@ -61,7 +61,8 @@ struct __attribute__((packed, aligned(4))) fg_conv_convolve {
   uint64_t ceiling : 16;
   uint64_t zero : 16;
   uint64_t zoom : 3;
-  uint64_t : 13;
+  uint64_t quarter : 2;
+  uint64_t : 11;
 };
 #define FG_CONV_CONVOLVE(...) \
   FG_COMMAND(struct fg_conv_convolve, .opcode = 0x18, __VA_ARGS__)
