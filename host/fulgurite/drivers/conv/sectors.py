@@ -1,9 +1,7 @@
 """Operands as the DMA sees them: grids of equal sectors, each one XTS unit when encrypted."""
 
-import math
 import secrets
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
@@ -21,62 +19,18 @@ def pieces(whole: range, size: int) -> list[range]:
     return [whole[start : start + size] for start in range(0, len(whole), size)]
 
 
-def shifted(part: range, offset: int) -> range:
-    return range(part.start + offset, part.stop + offset, part.step)
+def common(first: range, second: range) -> range:
+    start = max(first.start, second.start)
+    return range(start, max(min(first.stop, second.stop), start))
 
 
-class Box(NamedTuple):
-    """Part of a grid. The names are a tensor's; filters have a row for each block."""
-
-    rows: range
-    groups: range
-    runs: range
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(map(len, self))
-
-    @property
-    def sectors(self) -> int:
-        return math.prod(self.shape)
-
-    @property
-    def slices(self) -> tuple[slice, ...]:
-        return tuple(slice(axis.start, axis.stop) for axis in self)
-
-    @property
-    def strides(self) -> tuple[int, ...]:
-        """In sectors, when the box is stored without gaps."""
-        return len(self.groups) * len(self.runs), len(self.runs), 1
-
-    def offset_of(self, part: "Box") -> int:
-        """Where `part` starts, in sectors from the start of this box."""
-        axes = zip(part, self, self.strides, strict=True)
-        return sum((inner.start - outer.start) * stride for inner, outer, stride in axes)
+def overlap(first: range, second: range) -> bool:
+    return max(first.start, second.start) < min(first.stop, second.stop)
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
-    data: Bytes  # (rows, groups, runs, bytes of a sector)
-    first_sector: int | None = None  # None for plaintext
-
-    @property
-    def sector_size(self) -> int:
-        return self.data.shape[-1]
-
-    @property
-    def box(self) -> Box:
-        return Box(*map(range, self.data.shape[:-1]))
-
-    def bytes_in(self, box: Box) -> int:
-        return box.sectors * self.sector_size
-
-    def encrypted(self, key: bytes, first_sector: int) -> "Grid":
-        return Grid(_xts(self.data, key, first_sector, decrypt=False), first_sector)
-
-    def decrypted(self, key: bytes) -> "Grid":
-        assert self.first_sector is not None
-        return Grid(_xts(self.data, key, self.first_sector, decrypt=True))
+def hull(spans: Iterable[range]) -> range:
+    filled = [span for span in spans if span] or [range(0)]
+    return range(min(span.start for span in filled), max(span.stop for span in filled))
 
 
 def fresh_sector() -> int:
@@ -84,7 +38,7 @@ def fresh_sector() -> int:
     return secrets.randbits(64) << 64
 
 
-def _xts(data: Bytes, key: bytes, first_sector: int, *, decrypt: bool) -> Bytes:
+def xts(data: Bytes, key: bytes, first_sector: int, *, decrypt: bool) -> Bytes:
     """The owner's side of the cipher: on the host, so that no DMA buffer ever holds plaintext."""
     aes = algorithms.AES(key)
     sectors = data.reshape(-1, data.shape[-1])

@@ -1,15 +1,21 @@
-"""How a tensor is stored: int16 [row][group of four channels][column][4], cut into runs."""
+"""How a tensor lies in DDR: [image][row][slab][column][channel], with each line cut into runs.
+
+A *slab* is one group of channels, or in a *paired* tensor two, which the engine takes at once.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .sectors import Grid, ceil_div
+from ..buffers import Bytes
+from .chip import WORD_BYTES, Chip
+from .layers import Integers, Tensor, group_channels
+from .sectors import ceil_div
 
-LANES = 4  # channels in a group
-WORD_BYTES = 8  # one pixel of a group
+_LONGEST_RUN = 64
+_WIDEST_LINE = 4096
 
 
 @dataclass(frozen=True)
@@ -17,40 +23,97 @@ class TensorLayout:
     channels: int
     height: int
     width: int
+    run: int  # pixels of a slab that make a sector; even unless paired, for whole AES blocks
+    bits: int = 16
+    paired: bool = False
+    # The sectors from one row to the next, and from one slab to the next, in the tensor of which
+    # this is a piece. Tweaks follow those.
+    numbering: tuple[int, int] | None = None
+
+    @classmethod
+    def stored(cls, channels: int, height: int, width: int) -> "TensorLayout":
+        """As in docs/reference/formats.md. Deep tensors have short runs, so that tiles fit."""
+        longest = _LONGEST_RUN if channels <= 64 else 32 if channels <= 128 else 16
+        return cls(channels, height, width, _even_run(width, longest))
+
+    @classmethod
+    def fastest(cls, tensor: Tensor, chip: Chip, paired: bool) -> "TensorLayout":
+        """Lines stay whole, unless a few rows would fill the scratchpad."""
+        whole = cls(*tensor.shape, tensor.width + (tensor.width % 2 > paired), tensor.bits, paired)
+        row_words = whole.slabs * whole.slab_words * tensor.width
+        if 8 * row_words <= chip.scratchpad_words and tensor.width <= _WIDEST_LINE:
+            return whole
+        longest = min(max(tensor.width * chip.scratchpad_words // (64 * row_words), 2), _LONGEST_RUN)
+        return cls(*tensor.shape, _even_run(tensor.width, longest), tensor.bits, paired)
 
     @property
     def shape(self) -> tuple[int, int, int]:
         return self.channels, self.height, self.width
 
+    @property
+    def dtype(self) -> Any:
+        return np.dtype("<i2" if self.bits == 16 else "u1")
+
     @cached_property
-    def groups(self) -> int:
-        return ceil_div(self.channels, LANES)
+    def slab_words(self) -> int:
+        """Of one pixel."""
+        return 2 if self.paired else 1
+
+    @cached_property
+    def slab_channels(self) -> int:
+        return self.slab_words * group_channels(self.bits)
+
+    @cached_property
+    def slabs(self) -> int:
+        return ceil_div(self.channels, self.slab_channels)
 
     @cached_property
     def runs(self) -> int:
-        """In a line. Deep tensors have short runs, so that a tile with its halo fits on chip."""
-        longest = 64 if self.channels <= 64 else 32 if self.channels <= 128 else 16
-        return ceil_div(self.width, longest)
+        return ceil_div(self.width, self.run)
 
     @cached_property
-    def run(self) -> int:
-        """Pixels in a run: even, so that a sector is whole AES blocks."""
-        return 2 * ceil_div(self.width, 2 * self.runs)
+    def sector_size(self) -> int:
+        return self.run * self.slab_words * WORD_BYTES
+
+    @cached_property
+    def sectors(self) -> int:
+        """Of one image."""
+        return self.height * self.slabs * self.runs
 
     @property
     def grid_shape(self) -> tuple[int, int, int, int]:
-        return self.height, self.groups, self.runs, self.run * WORD_BYTES
+        return self.height, self.slabs, self.runs, self.sector_size
 
-    def columns(self, runs: range) -> range:
-        return range(runs.start * self.run, min(runs.stop * self.run, self.width))
+    def slabs_of(self, first: int, channels: int) -> range:
+        return range(first // self.slab_channels, ceil_div(first + channels, self.slab_channels))
 
-    def pack(self, array: NDArray[np.int16]) -> Grid:
-        padded = np.zeros((self.groups * LANES, self.height, self.runs * self.run), "<i2")
-        padded[: self.channels, :, : self.width] = array
-        lines = padded.reshape(self.groups, LANES, self.height, -1).transpose(2, 0, 3, 1)
-        return Grid(np.ascontiguousarray(lines).reshape(-1).view(np.uint8).reshape(self.grid_shape))
+    def whole_runs(self, columns: range) -> range:
+        """The columns of the runs that hold these."""
+        if not columns:
+            return columns
+        return range(columns.start // self.run * self.run, ceil_div(columns.stop, self.run) * self.run)
 
-    def unpack(self, grid: Grid) -> NDArray[np.int16]:
-        lines = grid.data.view("<i2").reshape(self.height, self.groups, -1, LANES)
-        padded = lines.transpose(1, 3, 0, 2).reshape(self.groups * LANES, self.height, -1)
-        return np.array(padded[: self.channels, :, : self.width], np.int16, order="C")
+    def pack(self, images: Integers, out: Bytes) -> None:
+        """From (N, C, H, W). Spare channels and columns keep what `out` holds."""
+        for pixels, channels in self._planes(out, len(images)):
+            pixels[...] = images[:, channels].transpose(0, 2, 1, 3)
+
+    def unpack(self, data: Bytes, images: int) -> Integers:
+        result = np.empty((images, *self.shape), self.dtype.newbyteorder("="))
+        for pixels, channels in self._planes(data, images):
+            result[:, channels] = pixels.transpose(0, 2, 1, 3)
+        return result
+
+    def _planes(self, data: Bytes, images: int) -> list[tuple[Integers, slice]]:
+        """For each place in a slab: its (N, H, slabs, W) values, and which channels they are."""
+        step = self.slab_channels
+        values = data[: images * self.sectors * self.sector_size].view(self.dtype)
+        lines = values.reshape(images, self.height, self.slabs, -1, step)[:, :, :, : self.width]
+        return [
+            (lines[:, :, : ceil_div(self.channels - place, step), :, place], slice(place, None, step))
+            for place in range(min(step, self.channels))
+        ]
+
+
+def _even_run(width: int, longest: int) -> int:
+    return 2 * ceil_div(width, 2 * ceil_div(width, longest))

@@ -1,25 +1,33 @@
-"""Turns the move of a box of sectors into as few DMA commands as its shape allows."""
+"""Turns the move of some sectors into as few DMA commands as their shape allows."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...layouts.base import Command
+from ...commands import variable
+from ...layouts.aes import Xts
 from ...layouts.dma import Copy
-from ..aes import XtsSlots
-from .sectors import SECTOR_NUMBERS, Box, Grid
-from .slots import Move
+from .chip import WORD_BYTES
+from .tiles import Box, Tile
 
 
-class Staged(NamedTuple):
-    """The part of a grid that a DMA buffer holds."""
+class Place(NamedTuple):
+    """Where sectors start in one of a list's regions of DDR.
 
-    box: Box
-    address: int
+    The list has the variables `<region>` for its address, and `<region> tweak` for its first tweak.
+    """
+
+    region: str
+    offset: int = 0  # in bytes
+    sector: int = 0
+
+    def after(self, sectors: int, size: int, numbered: int | None = None) -> "Place":
+        numbered = sectors if numbered is None else numbered
+        return Place(self.region, self.offset + sectors * size, self.sector + numbered)
 
 
-class _Axis(NamedTuple):
-    """A loop over sectors, with its strides in each numbering."""
+class Loop(NamedTuple):
+    """Over sectors, with its strides in each numbering."""
 
     passes: int
     local: int  # in bytes
@@ -27,56 +35,77 @@ class _Axis(NamedTuple):
     tweak: int
 
 
-class Transfers:
-    def __init__(self, staged: dict[Grid, Staged], key: XtsSlots | None) -> None:
-        self._staged, self._key = staged, key
-
-    def commands(self, move: Move, *, store: bool) -> Iterator[Command]:
-        grid, box = move.grid, move.box
-        staged, size = self._staged[grid], grid.sector_size
-        numbering = staged.box if self._key is None else grid.box
-        on_chip = move.row_pitch, len(box.runs) * size, size
-        axes = _merged(map(_Axis, box.shape, on_chip, staged.box.strides, numbering.strides))
-        row_bytes = size
-        gapless = axes and (axes[-1].local, axes[-1].ddr) == (size, 1)
-        if gapless and self._key is None:  # only XTS needs a row a sector
-            row_bytes *= axes.pop().passes
-        rows, *loops = sorted(axes, reverse=True) or [_Axis(1, 0, 0, 0)]
-        near, far = ("source", "destination") if store else ("destination", "source")
-
-        for indices in itertools.product(*(range(axis.passes) for axis in loops)):
-            local, ddr, tweak = 0, staged.box.offset_of(box), numbering.offset_of(box)
-            for index, axis in zip(indices, loops, strict=True):
-                local += index * axis.local
-                ddr += index * axis.ddr
-                tweak += index * axis.tweak
-            fields = {
-                f"{near}_local": 1,
-                near: move.address + local,
-                f"{near}_stride": rows.local,
-                far: staged.address + ddr * size,
-                f"{far}_stride": rows.ddr * size,
-                "row_bytes": row_bytes,
-                "rows": rows.passes,
-            }
-            if self._key is None:
-                yield Copy(**fields)
-            else:
-                assert grid.first_sector is not None
-                first = (grid.first_sector + tweak) % SECTOR_NUMBERS
-                yield self._key.command(
-                    decrypt=not store, tweak=first, tweak_step=rows.tweak, **fields
-                )
+class Move(NamedTuple):
+    place: Place
+    local: int  # in bytes
+    sector_size: int
+    loops: Iterable[Loop]  # the outermost first
 
 
-def _merged(axes: Iterator[_Axis]) -> list[_Axis]:
-    """Drops loops of one pass, and joins each to the one outside it if no numbering has a gap."""
-    merged: list[_Axis] = []
-    for axis in axes:
-        if axis.passes == 1:
+def tile_move(tile: Tile, box: Box, place: Place) -> Move:
+    """Of a box within the tile, in whole runs. `place` is that of the tensor's first image."""
+    layout, size = tile.layout, tile.layout.sector_size
+    pitches = layout.slabs * layout.runs, layout.runs
+    corner = box.images.start * layout.height + box.rows.start, box.slabs.start
+    run = box.columns.start // layout.run
+    (row, slab), (row_tweak, slab_tweak) = pitches, layout.numbering or pitches
+    pitch = tile.row_pitch * WORD_BYTES
+    loops = [
+        Loop(len(box.images), len(tile.box.rows) * pitch, layout.sectors, layout.height * row_tweak),
+        Loop(len(box.rows), pitch, row, row_tweak),
+        Loop(len(box.slabs), tile.slab_pitch * WORD_BYTES, slab, slab_tweak),
+        Loop(len(box.columns) // layout.run, size, 1, 1),
+    ]
+    numbered = corner[0] * row_tweak + corner[1] * slab_tweak + run
+    first = place.after(corner[0] * row + corner[1] * slab + run, size, numbered)
+    return Move(first, tile.at(*(axis.start for axis in box)) * WORD_BYTES, size, loops)
+
+
+def commands(move: Move, *, store: bool, encrypted: bool) -> Iterator[Copy | Xts]:
+    """With the variables `data key` and `tweak key` for the slots."""
+    size = row_bytes = move.sector_size
+    loops = _merged(loop if encrypted else loop._replace(tweak=0) for loop in move.loops)
+    if loops and (loops[-1].local, loops[-1].ddr) == (size, 1) and not encrypted:
+        row_bytes *= loops.pop().passes  # only XTS needs a row for each sector
+    rows, *outer = sorted(loops, reverse=True) or [Loop(1, 0, 0, 0)]
+    near, far = ("source", "destination") if store else ("destination", "source")
+    region, offset, sector = move.place
+
+    for indices in itertools.product(*(range(loop.passes) for loop in outer)):
+        local, ddr, tweak = (
+            sum(index * loop[field] for index, loop in zip(indices, outer, strict=True))
+            for field in (1, 2, 3)
+        )
+        fields = {
+            f"{near}_local": 1,
+            near: move.local + local,
+            f"{near}_stride": rows.local,
+            far: variable(region) + offset + ddr * size,
+            f"{far}_stride": rows.ddr * size,
+            "row_bytes": row_bytes,
+            "rows": rows.passes,
+        }
+        if not encrypted:
+            yield Copy(**fields)
             continue
-        if merged and merged[-1][1:] == tuple(axis.passes * stride for stride in axis[1:]):
-            merged[-1] = axis._replace(passes=axis.passes * merged[-1].passes)
+        yield Xts(
+            decrypt=not store,
+            key_slot=variable("data key"),
+            tweak_slot=variable("tweak key"),
+            tweak=variable(f"{region} tweak") + sector + tweak,
+            tweak_step=rows.tweak,
+            **fields,
+        )
+
+
+def _merged(loops: Iterable[Loop]) -> list[Loop]:
+    """Drops loops of one pass, and joins each to the one outside it if no numbering has a gap."""
+    merged: list[Loop] = []
+    for loop in loops:
+        if loop.passes == 1:
+            continue
+        if merged and merged[-1][1:] == tuple(loop.passes * stride for stride in loop[1:]):
+            merged[-1] = loop._replace(passes=loop.passes * merged[-1].passes)
         else:
-            merged.append(axis)
+            merged.append(loop)
     return merged

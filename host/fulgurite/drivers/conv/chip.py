@@ -1,0 +1,64 @@
+"""What the compiler must know of an overlay."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ...design.engines.conv import blocks_of
+from ...design.platform import ROW_BYTES, banks_for
+from .sectors import ceil_div
+
+WORD_BYTES = 8
+SECTOR_ROWS = 8  # of the weight RAM
+SECTOR_BYTES = SECTOR_ROWS * ROW_BYTES
+
+_AES_ROUNDS = {32: 10, 64: 14}  # by the bytes of an XTS key
+_TRANSFER_CLOCKS = 70  # beside its data: mostly the memory's latency
+_KEY_CLOCKS = 40
+
+
+@dataclass(frozen=True)
+class Chip:
+    pixels: int
+    scratchpad_words: int
+    weight_rows: int
+    clocks_a_word: float  # of a transfer
+    encrypted: bool = False
+
+    @classmethod
+    def of(cls, sizes: Mapping[str, int], key: bytes | None) -> "Chip":
+        clocks_a_word = 64 / sizes["bus_bits"]
+        if key is not None:
+            clocks_a_block = ceil_div(_AES_ROUNDS[len(key)], sizes["aes_stages"])
+            clocks_a_word = max(clocks_a_word, clocks_a_block / 2)
+        return cls(
+            pixels=sizes["conv_pixels"],
+            scratchpad_words=sizes["scratchpad_kib"] * 1024 // WORD_BYTES,
+            weight_rows=sizes["conv_weight_kib"] * 1024 // ROW_BYTES,
+            clocks_a_word=clocks_a_word,
+            encrypted=key is not None,
+        )
+
+    @property
+    def blocks(self) -> int:
+        """Of filters, that the array applies at once."""
+        return blocks_of(self.pixels)
+
+    @property
+    def banks(self) -> int:
+        return banks_for(self.pixels)
+
+    @property
+    def page_bytes(self) -> int:
+        """The weight RAM is filled by *pages*, which have a sector for each of those blocks."""
+        return SECTOR_BYTES * self.blocks
+
+    @property
+    def pages(self) -> int:
+        return self.weight_rows * ROW_BYTES // self.page_bytes
+
+    def transfer_clocks(self, words: float, sectors: float, commands: float = 1) -> float:
+        """An estimate, to choose between plans. Each sector's tweak takes the place of a line."""
+        if not self.encrypted:
+            return words * self.clocks_a_word + commands * _TRANSFER_CLOCKS
+        per_command = _TRANSFER_CLOCKS + _KEY_CLOCKS
+        return (words + 2 * sectors) * self.clocks_a_word + commands * per_command
