@@ -76,6 +76,8 @@ def test_contiguous_memory_runs_out_as_on_a_board(overlay):
         ({"lanes": 3}, ValueError, "no parameter 'lanes'"),
         ({"bus_bits": 32}, ValueError, "64 or 128"),
         ({"scratchpad_kib": 100}, ValueError, "power of two"),
+        ({"scratchpad_uram": 2}, ValueError, "scratchpad_uram must be 0 or 1"),
+        ({"scratchpad_uram": 1}, ValueError, "needs UltraRAM, and pynq-z2 has none"),
         ({"bus_bits": "64>; evil"}, TypeError, "bus_bits must be an integer"),
     ],
 )

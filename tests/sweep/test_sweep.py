@@ -142,7 +142,7 @@ def test_the_front_and_what_fits():
     )
     for point in grid:
         (cycles, lut, dsp, delay), *_ = cases[point.values["aes_stages"]]
-        used = {"lut": lut, "ff": 1, "bram36": 0.5, "dsp": dsp, "cell_delay_ns": delay}
+        used = {"lut": lut, "ff": 1, "bram36": 0.5, "uram": 0, "dsp": dsp, "cell_delay_ns": delay}
         results.values[point.cycles] = {"cycles": cycles + point.values["latency"]}
         results.values[point.cycles.size] = used
     found = summary.summarise(grid, results, resources=True)

@@ -58,12 +58,16 @@ def _measure(prefixes: list[str], *, rerun: bool) -> None:
             raise ValueError(f"no figure starts with {prefix!r}; the figures are {names}")
 
     page = paths.ROOT / "docs" / "figures.md"
+    shown: dict[str, plan.Values] | None = None
     for figure in figures:
         if figure.key.startswith(tuple(prefixes) or ""):
             store.renew(figure, rerun=rerun)
-            if page.parent.is_dir():  # an installed package has no manual
+            # An installed package has no manual.
+            if page.parent.is_dir() and shown != (shown := store.stored()):
                 with store.lock():
-                    page.write_text(headlines.page(store.report()), encoding="utf-8")
+                    text = headlines.page(store.report())
+                    if not page.is_file() or page.read_text(encoding="utf-8") != text:
+                        page.write_text(text, encoding="utf-8")
 
 
 def _verdict(rows: list[dict[str, Any]], unmeasured: list[str]) -> int:

@@ -24,6 +24,7 @@ class Capacity:
     ff: int
     bram36: int
     dsp: int
+    uram: int = 0
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def read_board(name: str) -> Board:
     if name not in board_names():
         raise ValueError(f"unknown board {name!r}; the boards are {', '.join(board_names())}")
     facts = read_toml(path := paths.BOARDS / name / "board.toml", _FORMS)
+    if not isinstance(facts["capacity"].get("uram", 0), int):
+        raise ValueError(f"in {path}, `uram` is not a whole number")
     try:
         board = Board(name=name, **{**facts, "capacity": Capacity(**facts["capacity"])})
     except TypeError as error:

@@ -31,6 +31,7 @@ class Ram:
     group: str
     width: int
     depth: int
+    ultra: bool = False  # in UltraRAM, whose blocks are 4,096 words of 64 bits
 
     header = "common/ram.hpp"
     clear = None
@@ -98,8 +99,8 @@ class Netlist:
     ) -> None:
         self._add(Module(name, group, header, cpp_type, clear))
 
-    def ram(self, name: str, *, width: int, depth: int, group: str) -> None:
-        self._add(Ram(name, group, width, depth))
+    def ram(self, name: str, *, width: int, depth: int, group: str, ultra: bool = False) -> None:
+        self._add(Ram(name, group, width, depth, ultra))
 
     def third_party(self, instance: ThirdParty) -> None:
         self._add(instance)

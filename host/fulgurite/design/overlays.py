@@ -14,7 +14,7 @@ from ..layouts.platform import Unit
 from .boards import DEFAULT_BOARD, Board, read_board
 from .engine import CORE, Engine
 from .engines import built_in, in_folder
-from .netlist import Netlist
+from .netlist import Netlist, Ram
 from .platform import GROUP, allot_units, build_netlist, commands_of
 
 _FORMS = {"engines": [str], "parameters": {str: int}, "boards": {str: {str: int}}}
@@ -84,6 +84,7 @@ def configure(
         raise ValueError(f"{base} has no size for {board}, only for {', '.join(boards_of(base))}")
 
     parameters = {"bus_bits": target.bus_bits, **overlay["parameters"], **overlay["boards"][board]}
+    parameters.setdefault("scratchpad_uram", 0)
     required = CORE in overlay["engines"]
     parameters["core"] = int(required or parameters.get("core", 0))
     core = _integer("core", overrides.get("core", parameters["core"]))
@@ -113,6 +114,10 @@ def assemble(
 ) -> Design:
     declared, units = {engine.name: engine for engine in engines}, allot_units(engines)
     netlist, private = build_netlist(parameters, engines, units)
+    ultra = [ram.name for ram in netlist.instances.values() if isinstance(ram, Ram) and ram.ultra]
+    if ultra and not board.capacity.uram:
+        cause = "scratchpad_uram=1" if parameters["scratchpad_uram"] else f"the RAM {ultra[0]}"
+        raise ValueError(f"{cause} needs UltraRAM, and {board.name} has none")
     return Design(name, board, tuple(declared), parameters, private, netlist, declared, units, spec)
 
 

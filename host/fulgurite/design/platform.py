@@ -50,6 +50,8 @@ def build_netlist(
         raise ValueError(f"bus_bits must be 64 or 128, not {bus_bits}")
     if scratchpad_kib not in [1 << power for power in range(11)]:
         raise ValueError(f"scratchpad_kib must be a power of two to 1024, not {scratchpad_kib}")
+    if (uram := parameters["scratchpad_uram"]) not in (0, 1):
+        raise ValueError(f"scratchpad_uram must be 0 or 1, not {uram}")
 
     platform = Socket(GROUP, parameters, Netlist(), None, None, Requests())
 
@@ -173,8 +175,9 @@ def _add_scratchpad(platform: Socket) -> None:
     platform.module("scratchpad", header, f"scratchpad::Scratchpad<{config}>")
     platform.commands("scratchpad.command")
     net.wire("scratchpad.wiped", f"queue.done[{Unit.WIPER:d}]")
+    ultra = bool(platform.parameters["scratchpad_uram"])
     for bank in range(banks):
-        platform.ram(f"bank{bank}", width=64, depth=size // 8 // banks)
+        platform.ram(f"bank{bank}", width=64, depth=size // 8 // banks, ultra=ultra)
         net.wire(f"scratchpad.bank_read[{bank}]", f"bank{bank}.read")
         net.wire(f"scratchpad.bank_write[{bank}]", f"bank{bank}.write")
         net.wire(f"bank{bank}.data", f"scratchpad.bank_data[{bank}]")

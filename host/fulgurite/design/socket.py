@@ -64,9 +64,14 @@ class Socket:
         header = posixpath.normpath(f"{self.folder or self.name}/{header}")
         self.net.module(name, header, cpp_type, group=self._group(part), clear=clear)
 
-    def ram(self, name: str, *, width: int, depth: int, part: str = "") -> None:
-        """Adds a block RAM with the pins `read`, `write` and `data`; see hls/common/ram.hpp."""
-        self.net.ram(name, width=width, depth=depth, group=self._group(part))
+    def ram(
+        self, name: str, *, width: int, depth: int, part: str = "", ultra: bool = False
+    ) -> None:
+        """Adds a block RAM with the pins `read`, `write` and `data`; see hls/common/ram.hpp.
+
+        With `ultra` it is UltraRAM, which behaves the same, and which the board must have.
+        """
+        self.net.ram(name, width=width, depth=depth, group=self._group(part), ultra=ultra)
 
     def commands(self, *sinks: str) -> None:
         """Shows the queue's commands to `Dispatch` pins."""

@@ -17,7 +17,7 @@ from .programs import NEXTPNR, version
 from .rtl import Rtl
 from .top import CLOCK, NAME
 from .verilog import Port, instance, module
-from .yosys import TABLES_TO_GATES, run_script
+from .yosys import TABLES_TO_GATES, ULTRA_TO_BLOCK_RAM, run_script
 
 LOWEST_MHZ = 70
 SEEDS = (1, 2, 3)
@@ -29,7 +29,9 @@ _COMMANDS = [
     "read_verilog -defer -sv gauge.v",
     "techmap -D LUT4 -map table_map.v t:$mem_v2",
     TABLES_TO_GATES,
-    "synth_ecp5 -top gauge -nowidelut -run :check",
+    "synth_ecp5 -top gauge -nowidelut -run :map_ram",
+    ULTRA_TO_BLOCK_RAM,
+    "synth_ecp5 -top gauge -nowidelut -run map_ram:check",
     "blackbox =A:whitebox",
     "write_json netlist.json",
 ]

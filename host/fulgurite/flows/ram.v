@@ -1,7 +1,10 @@
-// The twin of hls/common/ram.hpp, in the form from which Yosys and Vivado infer block RAM.
+// The twin of hls/common/ram.hpp, in the form from which Yosys and Vivado infer block RAM
+// or UltraRAM. Both start at zero. UltraRAM serves port A before port B, so with the read on A it
+// too gives the old value of a word being written.
 module fulgurite_ram #(
     parameter WIDTH = 64,
-    parameter ADDRESS_BITS = 9
+    parameter ADDRESS_BITS = 9,
+    parameter STYLE = "auto"
 ) (
     input wire clock,
     input wire in_read_enable,
@@ -11,7 +14,7 @@ module fulgurite_ram #(
     input wire [WIDTH-1:0] in_write_data,
     output reg [WIDTH-1:0] out_data
 );
-  reg [WIDTH-1:0] words[0:(1<<ADDRESS_BITS)-1];
+  (* ram_style = STYLE *) reg [WIDTH-1:0] words[0:(1<<ADDRESS_BITS)-1];
   integer i;
 
   always @(posedge clock) begin

@@ -11,6 +11,7 @@ from .verilog import Port, cells_of, declare, identifier, instance, join_cells, 
 
 NAME = "fulgurite"
 CLOCK, RESET = "ap_clk", "ap_rst_n"
+_DEEP_RAM = 1024  # words, from which a tool that is left to choose might take UltraRAM
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,12 @@ def _cells(path: str, net: str, pin: Pin) -> list[Cell]:
         Cell(path + (f".word[{index}]" if len(pin.cells) > 1 else ""), expression, width)
         for index, (expression, width) in enumerate(zip(cells_of(net, pin), pin.cells, strict=True))
     ]
+
+
+def _ram_module(ram: Ram) -> str:
+    style = "ultra" if ram.ultra else "block" if ram.depth >= _DEEP_RAM else "auto"
+    sizes = f".WIDTH({ram.width}), .ADDRESS_BITS({max((ram.depth - 1).bit_length(), 1)})"
+    return f'fulgurite_ram #({sizes}, .STYLE("{style}"))'
 
 
 class _Builder:
@@ -112,8 +119,7 @@ class _Builder:
     def instance(self, item: Instance, shells: Mapping[str, str]) -> str:
         connections = {"clock": CLOCK}
         if isinstance(item, Ram):
-            address_bits = max((item.depth - 1).bit_length(), 1)
-            kind = f"fulgurite_ram #(.WIDTH({item.width}), .ADDRESS_BITS({address_bits}))"
+            kind = _ram_module(item)
         elif isinstance(item, ThirdParty):
             kind = item.module
         else:

@@ -19,6 +19,21 @@ TIMED_FAMILY = "xc7"  # the only one whose cells have delays in Yosys
 # First in a script, so that the register behind a table cannot pull it into block RAM.
 TABLES_TO_GATES = "memory_map; opt -fine"
 TABLE_FILES = [Path(__file__).with_name(name) for name in ("table_lut.v", "table_map.v")]
+DSP_FILES = [Path(__file__).with_name(name) for name in ("dsp_wide.v", "dsp_map.v")]
+ULTRA_TO_BLOCK_RAM = 'setattr -set ram_style "block" a:ram_style=ultra'
+
+_ULTRASCALE = ("xcu", "xcup")
+# The step `map_dsp` of synth_xilinx, with UltraScale's sizes of product and the 7-series' packing.
+_MAP_ULTRASCALE_DSPS = [
+    "memory_dff",
+    "techmap -map +/mul2dsp.v -map dsp_wide.v -D DSP_NAME=$__MUL27X18 -D DSP_SIGNEDONLY=1"
+    " -D DSP_A_MAXWIDTH=27 -D DSP_B_MAXWIDTH=18 -D DSP_A_MAXWIDTH_PARTIAL=18"
+    " -D DSP_A_MINWIDTH=2 -D DSP_B_MINWIDTH=2 -D DSP_Y_MINWIDTH=9",
+    "select a:mul2dsp; setattr -unset mul2dsp; opt_expr -fine; wreduce; select -clear",
+    "xilinx_dsp -family xc7",
+    "techmap -map dsp_map.v t:DSP48E1",
+    "chtype -set $mul t:$__soft_mul",
+]
 
 # The LUTs that each cell takes, inverters, shift registers and distributed RAM included.
 _LUTS = {
@@ -32,6 +47,7 @@ _LUTS = {
 _FLIP_FLOPS = dict.fromkeys(("FDRE", "FDSE", "FDCE", "FDPE"), 1)
 _BRAM18 = {"RAMB18E1": 1, "RAMB18E2": 1, "RAMB36E1": 2, "RAMB36E2": 2}
 _DSPS = {"DSP48E1": 1, "DSP48E2": 1}
+_URAMS = {"URAM288": 1}
 _FREE = ("CARRY4", "CARRY8", "MUXF7", "MUXF8", "MUXF9", "$scopeinfo")  # beside a slice's LUTs
 _TIMEOUT_S = 2 * 3600
 
@@ -42,6 +58,7 @@ class Resources:
     ff: int
     bram36: float
     dsp: int
+    uram: int = 0
 
 
 @dataclass(frozen=True)
@@ -83,11 +100,17 @@ def run_script(rtl: Rtl, commands: Sequence[str], what: str, files: Mapping[str,
 
 
 def commands_for(family: str) -> list[str]:
+    synth = f"synth_xilinx -top {NAME} -family {family} -flatten -abc9 -noiopad -noclkbuf"
+    if family in _ULTRASCALE:
+        mapping = [*_MAP_ULTRASCALE_DSPS, f"{synth} -uram -run coarse:check"]
+    else:
+        mapping = [ULTRA_TO_BLOCK_RAM, f"{synth} -run map_dsp:check"]
     commands = [
         "read_verilog -lib -specify table_lut.v",
         "techmap -map table_map.v t:$mem_v2",
         TABLES_TO_GATES,
-        f"synth_xilinx -top {NAME} -family {family} -flatten -abc9 -noiopad -noclkbuf -run :check",
+        f"{synth} -run :map_dsp",
+        *mapping,
         "chtype -map TABLE_LUT LUT6",
         "tee -q -o cells.json stat -json",
     ]
@@ -97,16 +120,19 @@ def commands_for(family: str) -> list[str]:
 
 
 def _synthesise(rtl: Rtl, family: str) -> Path:
-    return run_script(rtl, commands_for(family), family, {})
+    maps = {file.name: file.read_text() for file in DSP_FILES}
+    return run_script(rtl, commands_for(family), family, maps)
 
 
 def count(cells: Mapping[str, int]) -> Resources:
     def total(weights: Mapping[str, int]) -> int:
         return sum(weights.get(kind, 0) * number for kind, number in cells.items())
 
-    if unknown := set(cells).difference(_LUTS, _FLIP_FLOPS, _BRAM18, _DSPS, _FREE):
+    if unknown := set(cells).difference(_LUTS, _FLIP_FLOPS, _BRAM18, _DSPS, _URAMS, _FREE):
         raise BuildError(f"Yosys made cells of unknown cost: {', '.join(sorted(unknown))}")
-    return Resources(total(_LUTS), total(_FLIP_FLOPS), total(_BRAM18) / 2, total(_DSPS))
+    return Resources(
+        total(_LUTS), total(_FLIP_FLOPS), total(_BRAM18) / 2, total(_DSPS), total(_URAMS)
+    )
 
 
 def resources(rtl: Rtl, family: str) -> Resources:

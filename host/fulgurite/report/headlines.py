@@ -59,7 +59,8 @@ def _logic(report: Report) -> Iterator[Values]:
     on_default = [row for row in report["overlays"] if row["board"] == DEFAULT_BOARD]
     for row in overlays:
         if row["met"] is False or row in sorted(on_default, key=lambda row: row["lut"])[-1:]:
-            used = ", ".join(f"{row[name]:,g} {title}" for name, title in resources.TITLES.items())
+            shown = [name for name in resources.TITLES if name != "uram" or row[name]]
+            used = ", ".join(f"{row[name]:,g} {resources.TITLES[name]}" for name in shown)
             share = f"at most {max(resources.shares(row, row['board']).values()):.0%} of the board"
             work = f"resources of {row.get('engine', row['overlay'])}"
             yield row | {"work": work, "ours": used, "against": share}

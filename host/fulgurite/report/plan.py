@@ -90,8 +90,8 @@ def _kernel_digest(name: str) -> str:
 def _synthesised(
     section: str, name: str, labels: Values, design: Design, only: str | None = None
 ) -> Figure:
-    commands = yosys.commands_for(design.board.family)
-    digest = cache(partial(rtl.digest, design, only, *yosys.TABLE_FILES, *commands))
+    files, commands = yosys.TABLE_FILES + yosys.DSP_FILES, yosys.commands_for(design.board.family)
+    digest = cache(partial(rtl.digest, design, only, *files, *commands))
     return Figure(section, name, labels, partial(resources.measure, design, only), digest)
 
 

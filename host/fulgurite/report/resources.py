@@ -1,5 +1,6 @@
 """What a design takes of a board."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -9,7 +10,7 @@ from ..design.overlays import Design
 from ..flows import programs, yosys
 from ..flows.rtl import generate
 
-TITLES = {"lut": "LUTs", "ff": "flip-flops", "bram36": "BRAM36", "dsp": "DSPs"}
+TITLES = {"lut": "LUTs", "ff": "flip-flops", "bram36": "BRAM36", "uram": "URAM", "dsp": "DSPs"}
 COLUMNS = {title: name for name, title in TITLES.items()}
 
 
@@ -22,7 +23,10 @@ def measure(design: Design, only: str | None = None) -> dict[str, Any]:
 
 
 def shares(used: Mapping[str, Any], board: str) -> dict[str, float]:
-    return {name: used[name] / room for name, room in asdict(read_board(board).capacity).items()}
+    return {
+        name: used[name] / room if room else math.inf if used[name] else 0
+        for name, room in asdict(read_board(board).capacity).items()
+    }
 
 
 def fits(used: Mapping[str, Any], board: str) -> bool:

@@ -153,6 +153,8 @@ def report(*, check: bool = False) -> Report:
             sections["unmeasured"].append(figure.key)
             continue
         row: Values = {"key": figure.key, "commit": None, "date": None} | figure.labels | values
+        if "bram36" in row:
+            row.setdefault("uram", 0)  # earlier releases could not use it, and stored no count
         row |= {"stale": _is_outdated(figure, values, check), "source": _SOURCES[figure.section]}
         for part in row.pop("measurements", [{"met": _meets_its_target(figure.section, row)}]):
             lead = efficiency.lead(part) if "peer" in part else None

@@ -67,7 +67,7 @@ def _folder_rows(folder: Path, found: list[Values]) -> Iterator[Values]:
         if not manifest:
             yield row
         elif top in manifest["modules"]:  # the others are left from an earlier build
-            stateless = all(values[name] == 0 for name in ("latency", "ff", "bram36"))
+            stateless = all(values[name] == 0 for name in ("latency", "ff", "bram36", "uram"))
             yield row | {"module": _short(manifest["modules"][top]), "met": stateless}
 
 

@@ -51,7 +51,10 @@ def _cells(text: str, rows: dict[str, str]) -> Values:
 
 
 def utilisation(text: str) -> Values:
-    return _cells(text, _UTILISATION)
+    has_uram = re.search(r"^\| *URAM\** *\|", text, re.MULTILINE)  # only on a device with some
+    return _cells(text, _UTILISATION) | (
+        _cells(text, {"uram": "URAM"}) if has_uram else {"uram": 0}
+    )
 
 
 def power(text: str) -> Values:
@@ -109,6 +112,7 @@ def csynth(text: str) -> Values:
         "lut": figure(f"{used}/LUT"),
         "ff": figure(f"{used}/FF"),
         "bram36": blocks and blocks / 2,
+        "uram": _number(root.findtext(f"{used}/URAM", "0").strip()),
         "dsp": figure(f"{used}/DSP", f"{used}/DSP48E"),
     }
 

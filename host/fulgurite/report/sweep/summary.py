@@ -12,13 +12,14 @@ from .points import LATENCY, Point, Task, Values, works_of
 from .run import Results
 
 _LONGEST_ERROR = 100
-_COSTS = ("cycles", "lut", "bram36", "dsp")
+_COSTS = ("cycles", "lut", "bram36", "uram", "dsp")
 
 _CYCLES = "Source: native. Cycles are the overlay's own count, from doorbell to done."
 _SYNTHESIS = f"""\
 Resources are from Yosys on Bambu's RTL. A point fits if it takes at most {LARGEST_SHARE:.0%} of
 each. It is on the front if it holds the clock check of {LONGEST_CELL_DELAY_NS} ns, and no other
-that does, at the same latency, is better in cycles, LUTs, block RAM or DSPs and worse in none."""
+that does, at the same latency, is better in cycles, LUTs, block RAM, UltraRAM or DSPs and
+worse in none."""
 
 
 def _beats(one: Values, other: Values) -> bool:
