@@ -95,7 +95,7 @@ def small_vision(overlay):
 def spend(monkeypatch):
     """Moves the tax's stopwatch on by so many seconds: more than a busy machine could add."""
     spent = []
-    for module in ("tax.stopwatch", "drivers.memory"):
+    for module in ("tax.stopwatch", "drivers.memory", "_util.timing"):
         clock = f"fulgurite.{module}.perf_counter"
         monkeypatch.setattr(clock, lambda: time.perf_counter() + sum(spent))
     return spent.append

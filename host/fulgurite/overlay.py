@@ -115,7 +115,8 @@ class Overlay(pynq.Overlay):
     def free(self) -> None:
         """Frees the buffers and lists kept for the next call. A board must then load it anew."""
         # pynq's own would close the device, which 3.1 never opens again.
-        self.runner.settle(held_too=True)
+        self.runner.settle()
+        self.runner.wipe_held_keys()
         with self.runner.turn():
             self.runner.pool.clear()
             if self._fabric and not self._fabric.freed:

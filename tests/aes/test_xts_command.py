@@ -166,7 +166,7 @@ def test_a_store_is_read_and_written_a_chunk_at_a_time(ol, monkeypatch):
         result = b""
         for part in parts:
             result += part
-            assert source.tell() - len(result) < 2 * files.SECTOR_BYTES
+            assert source.tell() - len(result) < 3 * files.SECTOR_BYTES
         return io.BytesIO(result)
 
     plain = io.BytesIO(bytes(10 * files.SECTOR_BYTES))
@@ -177,7 +177,7 @@ def test_a_store_is_read_and_written_a_chunk_at_a_time(ol, monkeypatch):
 
 def test_reading_stays_one_block_ahead_of_writing():
     source, written = io.BytesIO(bytes(5 * xts_files.CHUNK_BYTES + 7)), 0
-    for chunk in xts_files.transformed(source, lambda data, *_: data, 0, 512):
+    for chunk in xts_files.whole_sectors(source, 512):
         written += len(chunk)
         assert len(chunk) < xts_files.CHUNK_BYTES + 16
         assert source.tell() - written <= 16
@@ -282,8 +282,8 @@ def test_a_signal_in_mid_file_leaves_the_output_alone(number):
         stderr=subprocess.PIPE,
     ) as process:
         try:
-            # This returns only once the second chunk is being read: a pipe cannot hold the rest.
-            process.stdin.write(bytes(xts_files.CHUNK_BYTES * 7 // 4))
+            # This returns only once the third chunk is being read: a pipe cannot hold the rest.
+            process.stdin.write(bytes(xts_files.CHUNK_BYTES * 11 // 4))
             (partial,) = Path().glob(".fulgurite-*/partial")
             assert partial.stat().st_size > xts_files.CHUNK_BYTES
             process.send_signal(number)

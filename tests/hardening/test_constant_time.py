@@ -125,5 +125,6 @@ def test_the_bus_is_seen_as_it_is(overlay):
         ol.dma.copy(source, out=target)
     _, *data = bursts
     places = [(b.device_address + at, 16, b is target) for b in (source, target) for at in (0, 128)]
-    assert [burst[1:] for burst in data] == places
+    record = [(ol.runner.record.address + 16 * line, 2, True) for line in range(5)]
+    assert [burst[1:] for burst in data] == places + record
     assert data[2].cycle - data[0].cycle > 32, "the memory's latency"

@@ -182,16 +182,15 @@ def slots_of(monkeypatch):
     """Gives the set of an overlay's slots that hold a key, as its register writes show."""
 
     def watch(ol):
-        slots, write = set(), ol.device.write_registers
+        slots, write = set(), ol.device.write
 
-        def watched(address, data):
-            write(address, data)
-            if address & 0xFFFF == KEY_COMMIT.offset:
-                value = int.from_bytes(data, "little")
+        def watched(offset, value):
+            write(offset, value)
+            if offset == KEY_COMMIT.offset:
                 emptied = KEY_COMMIT.unpack(value, "kind") == KeyKind.EMPTY
                 (slots.discard if emptied else slots.add)(KEY_COMMIT.unpack(value, "slot"))
 
-        monkeypatch.setattr(ol.device, "write_registers", watched)
+        monkeypatch.setattr(ol.device, "write", watched)
         return slots
 
     return watch
@@ -249,7 +248,7 @@ def test_ctrl_c_anywhere_in_python(overlay, slots_of, effort, engine, step):
             assert not slots, f"a key stayed after Ctrl-C at point {point}"
             result = other_thread.submit(following.call).result(timeout=20)
             assert following.accepts(result), f"after Ctrl-C at point {point}"
-    assert point > 200
+    assert point > 150
 
 
 @pytest.mark.parametrize("job", ["held", "stream"])

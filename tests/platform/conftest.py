@@ -126,7 +126,7 @@ class Board(pynq.Device):
         if address >> 16 == CONTROLLER_ADDRESS >> 16:
             self.controller.write(address & 0xFFFF, int.from_bytes(data, "little"))
         else:
-            self.fabric.write_registers(address, data)
+            self.fabric.write(address & 0xFFFF, int.from_bytes(data, "little"))
 
     def get_bitfile_metadata(self, name):
         parser = self.fabric.get_bitfile_metadata(name)

@@ -127,3 +127,13 @@ def test_a_nested_call_is_refused_and_leaves_the_outer_one_whole(overlay):
         assert ol.device.ddr_contains(DATA[-32:])
     assert not ol.device.ddr_contains(DATA[-32:])
     assert ol.dma.copy(b"x") == b"x"
+
+
+def test_a_record_that_cannot_be_written_is_a_fault(overlay):
+    ol = overlay("platform")
+    ol.dma.copy(DATA)  # its record must not pass for the next list's
+    for line in range(4):
+        ol.device.inject_fault("write", skip=1 + line)
+        with pytest.raises(HardwareError, match="answered a write"):
+            ol.dma.copy(b"x")
+    assert ol.dma.copy(DATA) == DATA

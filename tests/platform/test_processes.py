@@ -84,3 +84,29 @@ def test_a_forked_process_is_refused_its_parents_overlay(ol):
     process.join(60)
     assert process.exitcode == 0
     assert ol.dma.copy(b"ours") == b"ours"
+
+
+def test_a_call_opens_no_file(ol, monkeypatch):
+    ol.dma.copy(b"first")
+    for name in ("os.open", "io.open", "builtins.open"):
+        monkeypatch.setattr(name, None)
+    result = ol.dma.copy(b"second")
+    monkeypatch.undo()
+    assert result == b"second"
+
+
+def test_the_other_waits_while_a_stream_has_a_list_running(ol, rival):
+    stream = ol.aes.xts(bytes(range(32))).encrypt_stream([bytes(512)] * 2, 0, 512)
+    next(stream)
+    _, at_work = rival()
+    assert not at_work.poll(0.3)
+    stream.close()
+    assert at_work.poll(60)
+
+
+def test_a_held_key_ends_quietly_on_a_board_that_was_taken_over(ol):
+    with ol.aes.ecb(bytes(16)) as cipher:
+        cipher.encrypt(bytes(16))
+        fulgurite.load("crypto")
+        reads = ol.device.reads
+    assert ol.device.reads == reads

@@ -72,3 +72,17 @@ def test_the_key_slots_are_wiped(overlay, run_c):
     local = {"source": 0, "source_local": 1, "destination": 0, "destination_local": 1}
     for slot in (0, 3):
         expect_fault(full, Ecb(**local, row_bytes=16, key_slot=slot), "bad_key")
+
+
+def test_a_program_cannot_use_a_held_key(overlay, run_c):
+    full = overlay("full", "kv260")
+    with full.aes.ecb(bytes(range(16))) as cipher:
+        expected = cipher.encrypt(bytes(16))
+        body = """
+            fg_list list;
+            fg_list_init(&list, 1);
+            fg_list_add(&list, FG_AES_ECB(.source_local = 1, .destination_local = 1,
+                                          .row_bytes = 16));
+            return fg_list_run(&list) == FG_PLATFORM_FAULT_BAD_KEY ? 0 : 1;"""
+        assert run_c(body, before="#include <fulgurite/layouts/aes.h>", on=full).exit_code == 0
+        assert cipher.encrypt(bytes(16)) == expected

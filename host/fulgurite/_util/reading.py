@@ -1,6 +1,7 @@
 """What every reader of a user's files needs: a bound on the bytes, and a check of the form."""
 
 import io
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,22 @@ def read_whole(path: Path, most_bytes: int) -> bytes:
         while content.write(file.read(_CHUNK_BYTES)):
             check_size(path, content.tell(), most_bytes)
         return content.getvalue()
+
+
+def in_chunks(file: Any, size: int, behind: int = 0) -> Iterator[tuple[memoryview, bool]]:
+    """Chunks of `size` with at least `behind` bytes after them, then the rest, marked as the last.
+
+    Each is valid only until the next is drawn.
+    """
+    buffer, filled = memoryview(bytearray(size + behind)), 0
+    while True:
+        while filled < len(buffer) and (count := file.readinto(buffer[filled:])):
+            filled += count
+        if filled < len(buffer):
+            yield buffer[:filled], True
+            return
+        yield buffer[:size], False
+        buffer[:behind], filled = buffer[size:], behind
 
 
 def read_toml(path: Path, forms: dict[str, Any]) -> dict[str, Any]:

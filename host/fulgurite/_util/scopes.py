@@ -25,7 +25,7 @@ def _leave(steps: Generator[Any, None, None], failure: object, *_: object) -> No
 
 
 class _Exit:
-    def __get__(self, scope: "_Scope | None", _owner: type) -> Callable[..., None]:
+    def __get__(self, scope: "Scope | None", _owner: type) -> Callable[..., None]:
         if scope is None:  # as ExitStack asks for it
             return lambda scope, *failure: _leave(scope.steps, *failure)
         leave = functools.partial(_leave, weakref.proxy(scope.steps))
@@ -33,7 +33,9 @@ class _Exit:
         return leave
 
 
-class _Scope:
+class Scope:
+    """Makes a context manager of a generator that yields once."""
+
     __exit__ = _Exit()
 
     def __init__(self, steps: Generator[Any, None, None]) -> None:
@@ -54,7 +56,7 @@ def scope(
 
     @functools.wraps(function)
     def opened(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Any:
-        return _Scope(function(*arguments, **options))
+        return Scope(function(*arguments, **options))
 
     return opened
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from time import perf_counter
 from typing import Any, ParamSpec, Protocol, TypeVar
 
 _Arguments = ParamSpec("_Arguments")
@@ -16,7 +17,7 @@ FLUSHED, INVALIDATED, UNCACHED_READS = "flushed", "invalidated", "read uncached"
 
 
 class Listener(Protocol):
-    def time(self, activity: str, work: Callable[[], _Result]) -> _Result: ...
+    def saw(self, activity: str, started: float) -> None: ...
     def count(self, what: str, amount: int) -> None: ...
     def saw_copy(self, what: str, size: int, started: float) -> None: ...
     def saw_run(self, runner: object, tally: Any) -> None: ...
@@ -35,9 +36,14 @@ def timed(
     def decorate(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
         @functools.wraps(function)
         def heard(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
-            for listener in listeners:
-                return listener.time(activity, functools.partial(function, *arguments, **options))
-            return function(*arguments, **options)
+            if not listeners:
+                return function(*arguments, **options)
+            started = perf_counter()
+            try:
+                return function(*arguments, **options)
+            finally:
+                for listener in listeners:
+                    listener.saw(activity, started)
 
         return heard
 

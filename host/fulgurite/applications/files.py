@@ -1,15 +1,16 @@
 """Any file as a store: AES-XTS on the overlay under keys of the file's own, in bounded memory."""
 
 import hmac
-import itertools
 import secrets
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from typing import BinaryIO
 
 from cryptography.hazmat.primitives import hashes, padding
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from ..drivers.aes import AesDriver, XtsCipher
+from .._util.reading import in_chunks
+from ..drivers.aes import AesDriver
 from ..drivers.aes.sectors import BLOCK_BYTES
 from ..errors import InvalidTag
 from . import storage
@@ -30,26 +31,23 @@ def _derived(key: bytes, salt: bytes) -> tuple[bytes, bytes]:
     return material[: len(key)], material[len(key) :]
 
 
-def encrypted(aes: AesDriver, key: bytes, source: BinaryIO) -> Iterator[bytes]:
+def encrypted(aes: AesDriver, key: bytes, source: BinaryIO) -> Generator[bytes, None, None]:
     """The store of all that `source` holds, in parts."""
     salt = secrets.token_bytes(_SALT_BYTES)
     own_key, check = _derived(key, salt)
     fields = {"salt": salt.hex(), "key_check": check.hex()}
-    return storage.parts(own_key, KIND, fields, _sectors(aes.xts(own_key), source))
+    sectors = aes.xts(own_key).encrypt_stream(_padded(source), 0, SECTOR_BYTES)
+    with closing(sectors):
+        yield from storage.parts(own_key, KIND, fields, sectors)
 
 
-def _sectors(cipher: XtsCipher, source: BinaryIO) -> Iterator[bytes]:
-    size = CHUNK_SECTORS * SECTOR_BYTES
-    for sector in itertools.count(0, CHUNK_SECTORS):
-        chunk = source.read(size)
-        if len(chunk) < size:
-            padder = _PADDING.padder()
-            yield cipher.encrypt(padder.update(chunk) + padder.finalize(), sector, SECTOR_BYTES)
-            return
-        yield cipher.encrypt(chunk, sector, SECTOR_BYTES)
+def _padded(source: BinaryIO) -> Iterator[bytes | memoryview]:
+    padder = _PADDING.padder()
+    for chunk, last in in_chunks(source, CHUNK_SECTORS * SECTOR_BYTES):
+        yield padder.update(bytes(chunk)) + padder.finalize() if last else chunk
 
 
-def decrypted(aes: AesDriver, key: bytes, store: storage.Reader) -> Iterator[bytes]:
+def decrypted(aes: AesDriver, key: bytes, store: storage.Reader) -> Generator[bytes, None, None]:
     """The file, in parts. The tag comes last, so trust none of them until all have come."""
     store.expect(KIND, {"salt": str, "key_check": str})
     with storage.unpacking(store.name):
@@ -57,8 +55,8 @@ def decrypted(aes: AesDriver, key: bytes, store: storage.Reader) -> Iterator[byt
     own_key, check = _derived(key, salt)
     if not hmac.compare_digest(check, expected):
         raise InvalidTag(f"the key is wrong, or the header of {store.name} was changed")
-    cipher, unpadder = aes.xts(own_key), _PADDING.unpadder()
-    with storage.unpacking(store.name):
-        for index, chunk in enumerate(store.chunks(own_key, CHUNK_SECTORS * SECTOR_BYTES)):
-            yield unpadder.update(cipher.decrypt(chunk, index * CHUNK_SECTORS, SECTOR_BYTES))
+    chunks, unpadder = store.chunks(own_key, CHUNK_SECTORS * SECTOR_BYTES), _PADDING.unpadder()
+    parts = aes.xts(own_key).decrypt_stream(chunks, 0, SECTOR_BYTES)
+    with storage.unpacking(store.name), closing(parts):
+        yield from map(unpadder.update, parts)
         yield unpadder.finalize()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from .._util.reading import has_form, read_whole
+from .._util.reading import has_form, in_chunks, read_whole
 from .._util.writing import replacing
 from ..errors import InvalidTag
 
@@ -86,17 +86,16 @@ class Reader:
                 f"the header of {self.name} lacks a field, or has one of the wrong type"
             )
 
-    def chunks(self, key: bytes, size: int) -> Iterator[bytes]:
-        """The sectors, `size` bytes at a time. The last part comes only if the tag is right."""
+    def chunks(self, key: bytes, size: int) -> Iterator[memoryview]:
+        """The sectors, each chunk valid until the next. The last comes only if the tag is right."""
         tag = _authenticator(key)
         tag.update(self.line)
-        pending = self._file.read(size + _TAG_BYTES + 1)
-        while len(pending) > size + _TAG_BYTES:
-            tag.update(chunk := pending[:size])
-            yield chunk
-            pending = pending[size:] + self._file.read(size)
-        _check_tag(tag, memoryview(pending), self.name)
-        yield pending[:-_TAG_BYTES]
+        for chunk, last in in_chunks(self._file, size, _TAG_BYTES + 1):
+            if last:
+                _check_tag(tag, chunk, self.name)
+            else:
+                tag.update(chunk)
+            yield chunk[:-_TAG_BYTES] if last else chunk
 
 
 def kind_of(path: FilePath) -> str:

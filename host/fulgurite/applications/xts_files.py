@@ -1,10 +1,11 @@
 """Files through XTS: the key's file, and the data in bounded memory."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from .._util.reading import in_chunks
 from ..drivers.aes.keys import XTS_KEY_BYTES, XtsKey
 from ..drivers.aes.sectors import BLOCK_BYTES
 
@@ -12,9 +13,6 @@ CHUNK_BYTES = 2 << 20
 _KEY_READ_LIMIT = 1024  # enough to recognise a key that was saved as text
 _HEX_TEXT = re.compile(rb"(\xef\xbb\xbf)?\s*(0[xX])?[0-9a-fA-F][0-9a-fA-F\s:]{31,}")
 _TEXT = re.compile(rb"[ -~\t\r\n]+")  # as are fewer than one in 10^13 random keys
-
-# An XTS cipher's encrypt or decrypt: takes data, its first sector and the sector size.
-Transform = Callable[[bytes, int, int], bytes]
 
 
 def read_key(path: Path) -> bytes:
@@ -59,17 +57,7 @@ def _likely_cause(key: bytes) -> str:
     return ""
 
 
-def transformed(
-    source: BinaryIO, transform: Transform, first_sector: int, sector_size: int
-) -> Iterator[bytes]:
-    """Yields the result in chunks of whole sectors."""
-    sectors = max(CHUNK_BYTES // sector_size, 1)
-    size = sectors * sector_size
-    sector = first_sector
-    # A chunk is cut off only with a block in hand behind it: a shorter rest joins its last sector.
-    pending = source.read(size + BLOCK_BYTES)
-    while len(pending) == size + BLOCK_BYTES:
-        yield transform(pending[:size], sector, sector_size)
-        pending = pending[size:] + source.read(size)
-        sector += sectors
-    yield transform(pending, sector, sector_size)
+def whole_sectors(source: BinaryIO, sector_size: int) -> Iterator[memoryview]:
+    """A chunk is cut off only with a block behind it, as a shorter rest joins its last sector."""
+    size = max(CHUNK_BYTES // sector_size, 1) * sector_size
+    return (chunk for chunk, _ in in_chunks(source, size, BLOCK_BYTES))

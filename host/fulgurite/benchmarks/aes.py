@@ -7,6 +7,7 @@ import numpy as np
 from cryptography.hazmat.primitives.ciphers import modes
 
 from .. import tax
+from ..design.boards import DEFAULT_BOARD
 from ..errors import SimulationError
 from ..overlay import Overlay, load
 from ..tax.curve import Calls
@@ -18,6 +19,7 @@ _SHORT_BYTES = 8 << 10
 _SHORT_TARGETS = {"kv260": 0.085, "pynq-z2": 0.15}  # cycles a byte
 _LONG_BYTES = 1 << 20
 _SECTOR_BYTES = 512
+_CAPPED_BYTES = 12
 _UNIT_BYTES = range(16, (16 << 20) + 1)
 _TIMINGS = 3
 _ONE_BLOCK_CYCLES, _ONE_BLOCK_MS, _ONE_BLOCK_TIMINGS = 200, 1, 100
@@ -71,6 +73,22 @@ def _many_sectors(overlay: Overlay, bits: int) -> Measurement:
     )
 
 
+def _beside_other_traffic(overlay: Overlay) -> Measurement:
+    """Every byte crosses DDR twice, so the cap allows half as many."""
+    overlay.device.set_memory(bytes_per_cycle=_CAPPED_BYTES)
+    cycles = max(_xts_cycles(overlay, 128, _LONG_BYTES, _SECTOR_BYTES).values())
+    overlay.device.set_memory()
+    return Measurement(
+        f"AES-128-XTS, 1 MiB in 512-byte sectors, DDR capped at {_CAPPED_BYTES} bytes a cycle",
+        overlay.name,
+        overlay.board,
+        value=cycles / _LONG_BYTES,
+        unit="cycles a byte",
+        cycles=cycles,
+        limit=2 / _CAPPED_BYTES,
+    )
+
+
 def _simulator_speed(overlay: Overlay) -> Measurement:
     """Processor time of whole calls, so that other programs on the machine do not count."""
     rng = np.random.default_rng(0)
@@ -97,7 +115,7 @@ def _one_block(overlay: Overlay) -> list[Measurement]:
     cycles = max(_xts_cycles(overlay, 256, 16, None).values())
     call = partial(overlay.aes.xts(bytes(range(64))).encrypt, bytes(16), 0)
     split = tax.measure(overlay, call, repeats=_ONE_BLOCK_TIMINGS)
-    driver_ms = 1000 * (split["Python"].seconds + split["copying"].seconds)
+    driver_ms = 1000 * split.host_seconds
     timed = partial(row, unit="ms", cycles=split.cycles, source="host")
     work = "AES-256-XTS, one 16-byte call"
     return [
@@ -126,6 +144,8 @@ def measure() -> list[Measurement]:
         overlay = load("crypto", board=board, backend="native")
         measurements += [row for job in jobs(overlay).values() for row in job()]
         measurements += [*_one_block(overlay), _simulator_speed(overlay)]
+        if board == DEFAULT_BOARD:
+            measurements.append(_beside_other_traffic(overlay))
     return [*measurements, *_short_unit(load("crypto", board="ultra96-v2", backend="native"))]
 
 

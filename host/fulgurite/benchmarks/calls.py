@@ -65,8 +65,12 @@ def aes() -> Iterator[Measurement]:
     yield register_accesses(overlay, "16-byte XTS, loading its key", short, None)
 
     yield host_share(overlay, "1 MiB XTS from bytes", partial(cipher.encrypt, data, 0), 0.35)
-    in_sectors = partial(cipher.encrypt, data, 0, 4096)
-    yield host_share(overlay, "1 MiB XTS from bytes, in overlapping pieces", in_sectors, None)
+    in_sectors = partial(cipher.encrypt, data, 0, 512)
+    yield host_share(overlay, "1 MiB XTS from bytes, in sectors", in_sectors, 0.35)
+    in_pieces = partial(cipher.encrypt, data * 4, 0, 512)
+    yield host_share(overlay, "4 MiB XTS from bytes, in overlapping pieces", in_pieces, None, 3)
     source, target = (pynq.allocate(len(data), np.uint8, target=overlay.device) for _ in range(2))
     in_place = partial(cipher.encrypt, source, 0, out=target)
     yield host_share(overlay, "1 MiB XTS on pynq.allocate buffers", in_place, 0.05)
+    with cipher:
+        yield host_share(overlay, "1 MiB XTS on those buffers, under a held key", in_place, None)

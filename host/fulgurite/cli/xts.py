@@ -11,6 +11,7 @@ from . import options, overwriting
 HELP = "Encrypt a file with AES-XTS and a tag, or check the tag and decrypt it."
 
 _RAW_SECTOR_BYTES = 512
+_Parts = Generator[bytes, None, None]  # closing it wipes the key
 
 
 def _input_path(name: str) -> Path:
@@ -36,9 +37,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_device(parser)
 
 
-def _raw(arguments: Namespace, key: bytes, source: BufferedReader) -> Iterator[bytes]:
+def _raw(arguments: Namespace, key: bytes, source: BufferedReader) -> _Parts:
     from ..applications.storage import MAGIC
-    from ..applications.xts_files import transformed
+    from ..applications.xts_files import whole_sectors
     from ..drivers.aes.sectors import Sectors, checked_sector, checked_sector_size
 
     size = _RAW_SECTOR_BYTES if arguments.sector_size is None else arguments.sector_size
@@ -48,10 +49,11 @@ def _raw(arguments: Namespace, key: bytes, source: BufferedReader) -> Iterator[b
     if arguments.direction == "decrypt" and source.peek().startswith(MAGIC):
         raise ValueError(f"{arguments.input} has a header and a tag: leave out --raw")
     cipher = options.load_overlay("crypto", arguments).aes.xts(key)
-    return transformed(source, getattr(cipher, arguments.direction), *numbering)
+    stream = cipher.encrypt_stream if arguments.direction == "encrypt" else cipher.decrypt_stream
+    return stream(whole_sectors(source, size), *numbering)
 
 
-def _stored(arguments: Namespace, key: bytes, source: BufferedReader) -> Iterator[bytes]:
+def _stored(arguments: Namespace, key: bytes, source: BufferedReader) -> _Parts:
     from ..applications import files, storage
 
     if (arguments.sector_size, arguments.first_sector) != (None, None):
@@ -70,7 +72,7 @@ def _stored(arguments: Namespace, key: bytes, source: BufferedReader) -> Iterato
     return files.decrypted(options.load_overlay("crypto", arguments).aes, key, store)
 
 
-def _with_progress(parts: Iterator[bytes], arguments: Namespace) -> Generator[bytes, None, None]:
+def _with_progress(parts: Iterator[bytes], arguments: Namespace) -> _Parts:
     from tqdm import tqdm
 
     size = arguments.input.stat().st_size if arguments.input.is_file() else None
@@ -89,6 +91,6 @@ def run(arguments: Namespace) -> int:
     output = overwriting.claim(arguments.output, arguments, [arguments.input])
     with arguments.input.open("rb") as source:
         parts = (_raw if arguments.raw else _stored)(arguments, key, source)
-        with closing(_with_progress(parts, arguments)) as shown:
+        with closing(parts), closing(_with_progress(parts, arguments)) as shown:
             output.write(shown)
     return 0

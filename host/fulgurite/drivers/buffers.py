@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pynq.buffer import PynqBuffer
 
-from .memory import TimedBuffer, is_reachable
+from .memory import ADDRESS_SPACE, TimedBuffer
 
 Bytes = NDArray[np.uint8]
 
@@ -36,12 +36,26 @@ def as_bytes(data: Any, name: str) -> Bytes:
 
 def is_dma_buffer(data: object, device: object = None) -> bool:
     """Whether `data` is a view of memory from pynq.allocate, which `device` can reach if given."""
+    if not isinstance(data, PynqBuffer):
+        return False
     # A copy of a pynq buffer keeps the class, and a device address that is not its own.
-    owner: Any = data
-    while isinstance(owner, PynqBuffer) and isinstance(owner.base, PynqBuffer):
+    owner = data
+    while isinstance(owner.base, PynqBuffer):
         owner = owner.base
-    allocated = isinstance(owner, PynqBuffer) and getattr(owner, "offset", None) == 0
-    return allocated and (device is None or (owner.device is device and is_reachable(data)))
+    if getattr(owner, "offset", None) != 0:
+        return False
+    return device is None or (
+        owner.device is device and data.device_address + data.nbytes <= ADDRESS_SPACE
+    )
+
+
+def size_of(data: Any, name: str) -> int:
+    """The bytes of any contiguous buffer. The usual kinds need no view for that."""
+    if type(data) is bytes:
+        return len(data)
+    if isinstance(data, np.ndarray) and data.flags.c_contiguous and data.dtype.kind in "iuf":
+        return data.nbytes
+    return len(flat(data, name))
 
 
 def snapshot(data: Any, name: str, items: object) -> Bytes:

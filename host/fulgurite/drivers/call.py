@@ -18,10 +18,11 @@ from .plan import Plan
 from .pool import BufferPool
 from .timeline import Timeline
 from .timeline.recorder import Recorder
-from .waiting import abort, raise_if_cancelled, until_idle, with_progress
+from .waiting import abort, cancelled, raise_if_cancelled, until_idle, with_progress
 
 MAX_COMMANDS = 1 << 19  # 32 MiB of list
 
+_MOST_RECORDS = 256  # that wait to be added up
 _NO_VALUES: Mapping[str, int] = {}
 _FAULT_BITS = (1 << STATUS.fields["code"][1]) - 1  # of a record's first byte
 
@@ -46,12 +47,14 @@ class Owner(Protocol):
     timelines: list[Timeline]
 
     def notice_reset(self) -> None: ...
+    def prepare(self, commands: CommandList) -> Plan: ...
+    def wipe_list(self) -> CommandList: ...
 
 
 class Call:
     """The keys, buffers and doorbells of one driver call."""
 
-    failed = False
+    running = failed = False
     holds_plaintext_on_chip = False
     list_is_secret = False  # its commands hold a key, so it is zeroed like a secret buffer
     stop_more: Callable[[], None] | None = None  # what else works for it, until that ends
@@ -59,20 +62,19 @@ class Call:
     error: BaseException | None = None  # that ended such a list
     _list: DeviceBuffer | None = None
     _plan: Plan | None = None
-    _running = False
     _rung: tuple[int, int, Recorder | None]  # commands, register writes
 
     def __init__(self, runner: Owner) -> None:
         self.runner = runner
-        self.tally = Tally(runner.control.unit_names)
+        self.tally = Tally()
         self._keys: list[Key] = []
-        self._buffers: dict[DeviceBuffer, int] = {}  # with the bytes that may be secret
         self._kept: list[object] = []
+        self._buffers: dict[DeviceBuffer, int] = {}  # with the bytes that may be secret
 
     @property
     def cost(self) -> Run:
         """Of the lists that have ended."""
-        return self.tally.total()
+        return self.tally.total(self.runner.control.unit_names)
 
     def load(self, key: Key) -> tuple[int, ...]:
         """Returns a slot for each of the key's parts. A held key may be there already."""
@@ -128,7 +130,7 @@ class Call:
         part: range | None = None,
     ) -> None:
         """As `run`, but waits only for the list before. The call's end waits for this one."""
-        if self._running:
+        if self.running:
             self.wait()
         runner = self.runner
         if isinstance(commands, Plan):
@@ -146,68 +148,79 @@ class Call:
 
         if self.failed:  # the wipe after a reset or a cancelled call must run
             runner.notice_reset()
-        else:
+        elif cancelled.get(None):
             raise_if_cancelled()
         recorder = None
         if runner.timelines:
             encoded = buffer.memory[first : first + count * COMMAND_BYTES].tobytes()
             recorder = Recorder(runner.control, encoded)
         self._rung = count, 0, recorder
-        self._running = True
+        self.running = True
         self._rung = count, runner.control.ring(buffer.address + first, count), recorder
 
     def wait(self) -> None:
         """Returns once the list that was started has ended, or raises what stopped it."""
-        if not self._running:
+        if not self.running:
             return
         runner, started = self.runner, perf_counter()
         commands, register_writes, recorder = self._rung
         try:
             state = runner.control.poll()
             if not state & IDLE:
-                self._sleep(commands, recorder)
-                state = runner.control.poll()
+                state = self._sleep(commands, recorder)
         finally:
             if recorder:
                 self._rung = commands, register_writes, None
                 doorbell = recorder.finish()
                 for timeline in runner.timelines if doorbell.states.size else ():  # or never ran
                     timeline.add(doorbell)
-        self._running = False
+        self.running = False
 
         if not state & RECORDED:
             raise _error_of(runner.control.status())
         record = runner.record.memory.tobytes()
-        self.tally.add(record, commands, register_writes, perf_counter() - started)
+        self.tally.append((record, commands, register_writes, perf_counter() - started))
+        if len(self.tally) > _MOST_RECORDS:
+            self.tally.total(runner.control.unit_names)
         if record[0] & _FAULT_BITS:
             dispatched, word = divmod(int.from_bytes(record[:8], "little"), 1 << 32)
             raise _error_of(runner.control.decode_status(word, dispatched))
 
-    def stop(self) -> None:
-        if self.stop_more:
-            self.stop_more()
-            self.stop_more = None
-        if self._running:
-            abort(self.runner.control, self.runner.timeout)
-            self._running = False
+    def end(self) -> None:
+        """Stops what still runs, wipes and lets go. It can be repeated.
 
-    def zero_secrets(self) -> None:
-        if self.list_is_secret:
-            if self._list:
-                self._buffers[self._list] = self._list.size
-            if self._plan:
-                self._plan.erase()
-        for buffer, secret_bytes in self._buffers.items():
-            if secret_bytes:
-                buffer.zero(secret_bytes)
-            elif self.failed:  # a dirty cache line could overwrite a later call's result
-                buffer.flush()
-
-    def release_buffers(self) -> None:
+        Until it succeeds the call keeps its buffers, which a stuck bus may yet write to.
+        """
+        runner = self.runner
+        try:
+            if self.stop_more:
+                self.stop_more()
+                self.stop_more = None
+            if self.running:
+                abort(runner.control, runner.timeout)
+                self.running = False
+        finally:
+            if self.list_is_secret:
+                self._erase_list()
+            for buffer, secret_bytes in self._buffers.items():
+                if secret_bytes:
+                    buffer.zero(secret_bytes)
+                elif self.failed:  # a dirty cache line could overwrite a later call's result
+                    buffer.flush()
+        runner.slots.wipe(self.failed)
+        if self.failed and self.holds_plaintext_on_chip:
+            self.tally = Tally()  # no part of the call's cost
+            self.run(runner.wipe_list())
         buffers, self._buffers, self._kept, self._keys = self._buffers, {}, [], []
         self._list = self._plan = None
         if buffers:
-            self.runner.pool.give_back(buffers)
+            runner.pool.give_back(buffers)
+
+    def _erase_list(self) -> None:
+        if self._list:
+            self._buffers[self._list] = self._list.size
+        if self._plan:
+            self._plan.erase()
 
     def _staged(self, commands: CommandList) -> DeviceBuffer:
         size = max(checked_length(commands), 1) * COMMAND_BYTES
@@ -221,7 +234,7 @@ class Call:
         return self._list
 
     @timed(WAITING)
-    def _sleep(self, commands: int, recorder: Recorder | None) -> None:
+    def _sleep(self, commands: int, recorder: Recorder | None) -> int:
         runner, sleep = self.runner, not (recorder and recorder.needs_polling)
         polls = until_idle(runner.control, runner.timeout, "the overlay made no progress", sleep)
         for _ in with_progress(polls, commands):
@@ -229,6 +242,7 @@ class Call:
                 recorder.sample()
             if not self.failed:
                 raise_if_cancelled()
+        return runner.control.poll()
 
 
 def _error_of(status: Status) -> HardwareError:

@@ -1,6 +1,5 @@
 """The control registers: the only driver that knows their offsets."""
 
-import struct
 import time
 import warnings
 from collections.abc import Iterator, Sequence
@@ -183,9 +182,10 @@ class Control(DefaultIP):
         return nameplate.decode(words())
 
     def load_key(self, slot: int, key: bytes, kind: KeyKind) -> None:
-        words = self.words
-        for index, (word,) in enumerate(struct.iter_unpack("<I", key), _KEY_DATA):
+        words, index = self.words, _KEY_DATA
+        for word in memoryview(key).cast("I"):  # every board is little-endian
             words[index] = word
+            index += 1
         words[_KEY_COMMIT] = slot << _SLOT_LOW | kind << _KIND_LOW
 
     def wipe_keys(self, slots: Sequence[int]) -> None:

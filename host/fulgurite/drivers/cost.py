@@ -9,8 +9,6 @@ import numpy as np
 from .._util.display import html_table
 from ..layouts.platform import RecordWord
 
-_MOST_UNREAD = 256
-
 
 @dataclass
 class Run:
@@ -42,23 +40,18 @@ class Run:
         return html_table(f"{self.cycles:,} cycles, from doorbell to done", rows)
 
 
-class Tally:
-    """Adds the records up only when someone asks, as few calls are asked."""
+class Tally(list[tuple[bytes, int, int, float]]):
+    """For each list: its record, commands, register writes and seconds of waiting.
 
-    __slots__ = ("_run", "_unit_names", "_unread")
+    They are added up only when someone asks, as few calls are asked.
+    """
 
-    def __init__(self, unit_names: Mapping[int, str], run: Run | None = None) -> None:
-        self._unit_names, self._run = unit_names, run
-        self._unread: list[tuple[bytes, int, int, float]] = []
+    run: Run | None = None
 
-    def add(self, record: bytes, commands: int, register_writes: int, waited: float) -> None:
-        self._unread.append((record, commands, register_writes, waited))
-        if len(self._unread) > _MOST_UNREAD:
-            self.total()
-
-    def total(self) -> Run:
-        run = self._run = self._run or Run()
-        unread, self._unread = self._unread, []
+    def total(self, unit_names: Mapping[int, str]) -> Run:
+        run = self.run = self.run or Run()
+        unread = self[:]
+        del self[: len(unread)]
         for record, commands, register_writes, waited in unread:
             words = np.frombuffer(record, "<u8").tolist()
             run.cycles += words[RecordWord.CYCLES]
@@ -67,7 +60,7 @@ class Tally:
             run.engine_cycles += words[RecordWord.ENGINE_CYCLES]
             for unit, cycles in enumerate(words[RecordWord.BUSY :], 1):
                 if cycles:
-                    run.busy[self._unit_names[unit]] += cycles
+                    run.busy[unit_names[unit]] += cycles
             run.commands += commands
             run.doorbells += 1
             run.register_writes += register_writes

@@ -6,7 +6,7 @@ from typing import Any
 from ..commands import CommandList, variable
 from ..layouts.base import Command
 from ..layouts.dma import Copy
-from .buffers import flat
+from .buffers import flat, size_of
 from .call import Call
 from .plan import Plan
 from .runner import Runner
@@ -39,8 +39,7 @@ class DmaDriver:
 
     def copy(self, data: Any, *, out: Any = None) -> Any:
         """Sends bytes through the DMA and back: the least that any job of this size can cost."""
-        source = flat(data, "data")
-        return transform(self._runner, data, source, out, _Copying(self._runner, len(source)))
+        return transform(self._runner, data, out, _Copying(self._runner, size_of(data, "data")))
 
     def write_scratchpad(self, offset: int, data: Any) -> None:
         """Copies bytes into the scratchpad, from that byte offset on."""

@@ -10,6 +10,10 @@ from .control import Control
 
 KEY_SLOTS = 4
 
+_ALL = (1 << KEY_SLOTS) - 1
+_SLOTS_OF = [tuple(s for s in range(KEY_SLOTS) if mask >> s & 1) for mask in range(_ALL + 1)]
+_MASK_OF = {slots: mask for mask, slots in enumerate(_SLOTS_OF)}
+
 _Self = TypeVar("_Self", bound="Holdable")
 
 
@@ -24,52 +28,51 @@ class Key:
 
 
 class KeySlots:
-    """A cache: a held key gives way when a call needs its slots, and returns with its next use."""
+    """A cache: a held key gives way when a call needs its slots, and returns with its next use.
+
+    Sets of slots are bit masks.
+    """
 
     def __init__(self, control: Control) -> None:
         self._control = control
         self.resident: dict[Key, tuple[int, ...]] = {}
-        self._stale: set[int] = set()  # they may hold a key that nobody uses, or part of one
+        self.filled = 0  # those that may hold a key, or part of one
 
     def load(self, key: Key, in_use: Container[Key]) -> tuple[int, ...]:
-        spare = [other for other in self.resident if other not in in_use]
-        while len(free := self._free()) < len(key.parts):
-            if not spare:
+        resident, free = self.resident, _ALL
+        for slots in resident.values():
+            free -= _MASK_OF[slots]
+        while len(slots := _SLOTS_OF[free][: len(key.parts)]) < len(key.parts):
+            spare = next((other for other in resident if other not in in_use), None)
+            if spare is None:
                 raise ValueError(f"a call can use at most {KEY_SLOTS} keys")
-            self._drop(spare.pop(0))
-        slots = tuple(free[: len(key.parts)])
-        self._stale.update(slots)
-        for slot, part in zip(slots, key.parts, strict=True):
+            free += _MASK_OF[resident.pop(spare)]
+        self.filled |= _MASK_OF[slots]
+        for slot, part in zip(slots, key.parts):  # noqa: B905
             self._control.load_key(slot, part, key.kind)
-        self.resident[key] = slots
-        self._stale.difference_update(slots)
+        resident[key] = slots
         return slots
 
     def wipe(self, held_too: bool = False) -> None:
         """Only an idle overlay takes the writes."""
-        for key in tuple(self.resident):
-            if held_too or not key.holds:
-                self._drop(key)
-        if self._stale:
-            self._control.wipe_keys(sorted(self._stale))
-            self._stale.clear()
+        resident, kept = self.resident, 0
+        for key in [*resident]:
+            if key.holds and not held_too:
+                kept |= _MASK_OF[resident[key]]
+            else:
+                del resident[key]
+        if self.filled & ~kept:
+            self._control.wipe_keys(_SLOTS_OF[self.filled & ~kept])
+            self.filled = kept
 
     def wipe_all(self) -> None:
         """Also the slots that someone else has filled."""
-        self._stale.update(range(KEY_SLOTS))
+        self.filled = _ALL
         self.wipe(held_too=True)
 
     def forget(self) -> None:
         """After a reset, which has emptied them."""
         self.resident.clear()
-
-    def _free(self) -> list[int]:
-        taken = {slot for slots in self.resident.values() for slot in slots}
-        return [slot for slot in range(KEY_SLOTS) if slot not in taken]
-
-    def _drop(self, key: Key) -> None:
-        self._stale.update(self.resident[key])
-        del self.resident[key]
 
 
 class _Keeper(Protocol):

@@ -1,7 +1,8 @@
 """The drivers' own DMA buffers, which the offload tax can hear being filled and kept up."""
 
+from collections.abc import Callable
 from time import perf_counter
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,25 +11,26 @@ from pynq.buffer import PynqBuffer
 from .._util import timing
 from .._util.timing import CACHE, COPYING, listeners, timed
 
-_ADDRESS_SPACE = 1 << 32
+ADDRESS_SPACE = 1 << 32
 
 
 def is_reachable(buffer: PynqBuffer) -> bool:
-    return bool(buffer.device_address + buffer.nbytes <= _ADDRESS_SPACE)
+    return bool(buffer.device_address + buffer.nbytes <= ADDRESS_SPACE)
 
 
-@timed(CACHE)
-def flush(buffer: PynqBuffer) -> None:
-    for listener in listeners:
-        listener.count(timing.FLUSHED, buffer.nbytes)
-    PynqBuffer.flush(buffer)
+def _upkeep(what: str, method: Callable[[PynqBuffer], None]) -> Callable[[PynqBuffer], None]:
+    def heard(buffer: PynqBuffer) -> None:
+        started = perf_counter()
+        method(buffer)
+        for listener in listeners:
+            listener.count(what, buffer.nbytes)
+            listener.saw(CACHE, started)
+
+    return heard
 
 
-@timed(CACHE)
-def invalidate(buffer: PynqBuffer) -> None:
-    for listener in listeners:
-        listener.count(timing.INVALIDATED, buffer.nbytes)
-    PynqBuffer.invalidate(buffer)
+flush = _upkeep(timing.FLUSHED, PynqBuffer.flush)
+invalidate = _upkeep(timing.INVALIDATED, PynqBuffer.invalidate)
 
 
 class TimedBuffer(PynqBuffer):
@@ -43,7 +45,7 @@ class TimedBuffer(PynqBuffer):
     def __setitem__(self, where: Any, values: Any) -> None:
         for listener in listeners:
             listener.count(timing.COPIED_IN, np.asarray(self)[where].nbytes)
-        np.ndarray.__setitem__(self, where, values)
+        np.asarray(self)[where] = values
 
 
 class _UncachedBuffer(TimedBuffer):
@@ -63,10 +65,11 @@ class DeviceBuffer:
     pynq's. Whoever writes or reads through it calls `flush` or `invalidate`.
     """
 
-    __slots__ = ("_buffer", "address", "array", "cacheable", "memory", "size")
+    __slots__ = ("_buffer", "_reading", "address", "array", "cacheable", "memory", "size")
 
     def __init__(self, buffer: PynqBuffer, cacheable: bool) -> None:
         self._buffer, self.cacheable = buffer, cacheable
+        self._reading = timing.COPIED_OUT if cacheable else timing.UNCACHED_READS
         self.address, self.size = int(buffer.device_address), int(buffer.size)
         # Through a memoryview, so that every slice keeps pynq's buffer alive.
         self.memory = memoryview(buffer)
@@ -84,18 +87,18 @@ class DeviceBuffer:
         started = perf_counter()
         data = self.memory[offset : offset + size].tobytes()
         for listener in listeners:
-            listener.saw_copy(self._reading(), size, started)
+            listener.saw_copy(self._reading, size, started)
         return data
 
     def hand_to(self, sink: Any, size: int, offset: int = 0) -> None:
         """As `read`, into flat writable bytes or a binary file."""
         started, data = perf_counter(), self.memory[offset : offset + size]
         if isinstance(sink, memoryview | np.ndarray):
-            memoryview(sink)[:] = data
+            memoryview(cast(Any, sink))[:] = data
         else:
             sink.write(data)
         for listener in listeners:
-            listener.saw_copy(self._reading(), size, started)
+            listener.saw_copy(self._reading, size, started)
 
     def zero(self, size: int) -> None:
         """Its first bytes, in DDR too."""
@@ -106,10 +109,12 @@ class DeviceBuffer:
         self.flush()
 
     def flush(self) -> None:
+        """Shows the overlay what the host wrote, in the whole buffer."""
         if self.cacheable:
             flush(self._buffer)
 
     def invalidate(self) -> None:
+        """Shows the host what the overlay wrote, in the whole buffer."""
         if self.cacheable:
             invalidate(self._buffer)
 
@@ -117,6 +122,3 @@ class DeviceBuffer:
         """Its first bytes."""
         view = self._buffer.view(TimedBuffer if self.cacheable else _UncachedBuffer)
         return view if size == self.size else view[:size]
-
-    def _reading(self) -> str:
-        return timing.COPIED_OUT if self.cacheable else timing.UNCACHED_READS

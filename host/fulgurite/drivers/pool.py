@@ -1,7 +1,7 @@
 """Keeps the DMA buffers and the plans of recent calls, as a board takes long to make either."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -31,8 +31,8 @@ class BufferPool:
         self._device = device
         # A simulator catches an overrun only if the buffer has just the size that was asked for.
         self._exact = bool(device.has_capability("SIMULATED"))
-        self._spare: list[DeviceBuffer] = []  # the oldest first
-        self._plans: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()  # with their bytes
+        self._spare: list[DeviceBuffer] = []  # the latest first
+        self._plans: OrderedDict[object, tuple[Any, int]] = OrderedDict()  # with their bytes
         self._allocated_bytes = 0  # ever
 
     @timed(ALLOCATION)
@@ -64,23 +64,22 @@ class BufferPool:
         """Of at least that size, and holding whatever an earlier call left that was no secret."""
         if not self._exact:  # eight sizes to each doubling, so that calls of like sizes share
             size = max(size + -size % (1 << max(size.bit_length() - 4, 0)), _LEAST_BYTES_ON_A_BOARD)
-        cacheable, spare = read_back and size >= _CACHED_FROM_BYTES, self._spare
-        for buffer in reversed(spare):
-            if buffer.size == size and buffer.cacheable == cacheable:
-                spare.remove(buffer)
-                return buffer
-        return self.new(size, read_back)
+        cacheable = read_back and size >= _CACHED_FROM_BYTES
+        return self._take_spare(size, cacheable) or self.new(size, read_back)
 
     def give_back(self, buffers: Iterable[DeviceBuffer]) -> None:
-        spare, size = [], 0
-        for buffer in reversed((*self._spare, *buffers)):
-            if size + buffer.size <= MOST_BYTES:
+        spare, room = [], MOST_BYTES
+        for buffer in (*buffers, *self._spare):
+            if buffer.size <= room:
                 spare.append(buffer)
-                size += buffer.size
-        self._spare = spare[MOST_BUFFERS - 1 :: -1]
+                room -= buffer.size
+        self._spare = spare[:MOST_BUFFERS]
 
-    def cached(self, shape: Hashable, build: Callable[..., _Value], *arguments: Any) -> _Value:
-        """What `build(*arguments)` gave for that shape, unless newer shapes have pushed it out."""
+    def cached(self, shape: object, build: Callable[..., _Value], *arguments: Any) -> _Value:
+        """Calls `build(*arguments)` once for a hashable shape, and keeps what it gives.
+
+        The 64 latest shapes are kept, or as many as have allocated 16 MiB.
+        """
         plans = self._plans
         try:
             plans.move_to_end(shape)
@@ -99,3 +98,12 @@ class BufferPool:
     def clear(self) -> None:
         self._spare = []
         self._plans.clear()
+
+    def _take_spare(self, size: int, cacheable: bool) -> DeviceBuffer | None:
+        """A function of its own, so that no variable keeps a buffer that `allocate` would free."""
+        spare = self._spare
+        for buffer in spare:
+            if buffer.size == size and buffer.cacheable == cacheable:
+                spare.remove(buffer)
+                return buffer
+        return None

@@ -1,13 +1,13 @@
 """Runs command lists on an overlay: one call at a time, each leaving it ready for the next."""
 
 import threading
-from collections.abc import Callable, Generator, Hashable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from pynq.buffer import PynqBuffer
 
-from .._util.scopes import MOST_INTERRUPTS, scope
+from .._util.scopes import MOST_INTERRUPTS, Scope
 from .._util.timing import listeners
 from ..commands import CommandList
 from ..design.overlays import Design
@@ -41,6 +41,7 @@ class Runner:
         self._fabric = fabric  # a simulator has an FPGA for each overlay
         self._units = design.units
         self.pool = BufferPool(control.device)
+        self.cached = self.pool.cached
         self.slots = KeySlots(control)
         words = RecordWord.BUSY + max(design.unit_names)
         self.record = self.pool.new(8 * (words + words % 2))  # in whole lines
@@ -50,11 +51,11 @@ class Runner:
         self._turn = threading.RLock()
         self._holder: int | None = None  # the thread whose turn it is
         self._unfinished: Call | None = None
-        self._last = Tally(design.unit_names)
+        self._last = Tally()
 
     @property
     def last_run(self) -> Run:
-        return self._last.total()
+        return self._last.total(self.control.unit_names)
 
     def command_list(self) -> CommandList:
         """An empty list that also takes the commands of this overlay's added engines."""
@@ -65,13 +66,6 @@ class Runner:
         checked_length(commands)
         return Plan(self.pool, commands)
 
-    def cached(self, shape: Hashable, build: Callable[..., _Value], *arguments: Any) -> _Value:
-        """Calls `build(*arguments)` once for a shape, and keeps what it gives, such as plans.
-
-        The 64 latest shapes are kept, or as many as have allocated 16 MiB.
-        """
-        return self.pool.cached(shape, build, *arguments)
-
     def device_buffer(self, size: int, *, read_back: bool = False) -> DeviceBuffer:
         """Zeroed memory that stays between calls. `read_back` is as for `call.borrow`."""
         return self.pool.new(size, read_back)
@@ -81,42 +75,56 @@ class Runner:
 
     def report(self, run: Run) -> None:
         """Makes it the last run."""
-        self._report(Tally(self.control.unit_names, run))
+        self._last = Tally()
+        self._last.run = run
+        for listener in listeners:
+            listener.saw_run(self, self._last)
 
     def call(self) -> AbstractContextManager[Call]:
         """Gives this thread the overlay. However the block ends, its keys and secrets are wiped."""
-        return self._in_turn(self._calling(reported=True))
+        return Scope(self._in_turn(self._calling(True)))
+
+    def perform(self, work: Callable[..., _Value], *arguments: Any) -> _Value:
+        """`work(call, *arguments)` within a call. It is quicker than `with`, for short calls."""
+        steps = self._in_turn(self._calling(True))
+        try:
+            result = work(next(steps), *arguments)
+            next(steps, None)
+            return result
+        finally:
+            steps.close()
 
     def turn(self) -> AbstractContextManager[None]:
         """Keeps other threads' calls off the overlay."""
-        return self._in_turn([None])
+        return Scope(self._in_turn([None]))
 
     def finish(self, call: Call, *, abandon: bool = False) -> None:
         """Ends a call whose list was left running, and raises what stopped that list."""
         if self._unfinished is call:
             if self._holder == threading.get_ident():  # the collector has closed a generator
                 return
-            with self._in_turn(self._calling(abandoned=call if abandon else None)):
+            with Scope(self._in_turn(self._calling(False, call if abandon else None))):
                 pass
         if call.error and not abandon:
             raise call.error
 
-    def settle(self, *, held_too: bool = False) -> None:
-        """Waits for a list that was left running, and wipes the keys that nobody holds."""
-        left_running = self._unfinished and self._unfinished.left_running
-        if (left_running or self.slots.resident) and (not self._fabric or self._fabric.is_ours()):
-            with self._in_turn(self._calling()):
-                self.slots.wipe(held_too)
+    def settle(self) -> None:
+        """Waits for a list that was left running."""
+        if (call := self._unfinished) and call.left_running:
+            self._wipe_keys(held_too=False)
 
     def wipe_if_unheld(self, key: Key) -> None:
         within_a_call = self._holder == threading.get_ident()  # whose end will see to it
-        if not (key.holds or within_a_call):
-            self.settle()
+        if self.slots.filled and not (key.holds or within_a_call):
+            self._wipe_keys(held_too=False)
+
+    def wipe_held_keys(self) -> None:
+        if any(key.holds for key in [*self.slots.resident]):
+            self._wipe_keys(held_too=True)
 
     def notice_reset(self) -> None:
         if self.control.was_reset():
-            self.slots.forget()
-            self.control.arm(self.record.address)
+            self._arm()
 
     def wipe(self) -> None:
         """Zeroes every key slot and all on-chip memory that a command can read."""
@@ -129,12 +137,15 @@ class Runner:
         commands.add(Wipe(rows=self._local_rows))
         return commands
 
-    def _report(self, tally: Tally) -> None:
-        self._last = tally
-        for listener in listeners:
-            listener.saw_run(self, tally)
+    def _arm(self) -> None:
+        self.slots.forget()
+        self.control.arm(self.record.address)
 
-    @scope
+    def _wipe_keys(self, held_too: bool) -> None:
+        if not self._fabric or self._fabric.is_ours():  # else programming has wiped them
+            with Scope(self._in_turn(self._calling(False))):
+                self.slots.wipe(held_too)
+
     def _in_turn(self, steps: Iterable[_Value]) -> Generator[_Value, None, None]:
         thread = threading.get_ident()
         if self._holder == thread:  # the inner call would wipe the outer one's keys and buffers
@@ -153,7 +164,7 @@ class Runner:
                 pass
 
     def _calling(
-        self, reported: bool = False, abandoned: Call | None = None
+        self, reported: bool, abandoned: Call | None = None
     ) -> Generator[Call, None, None]:
         fabric = self._fabric
         try:
@@ -165,14 +176,19 @@ class Runner:
             try:
                 if self._unfinished:
                     self._collect(self._unfinished, abandoned)
-                self.notice_reset()
+                if self.control.was_reset():
+                    self._arm()
                 call = self._unfinished = Call(self)
                 if reported:
-                    self._report(call.tally)
+                    self._last = call.tally
+                    for listener in listeners:
+                        listener.saw_run(self, call.tally)
                 yield call
                 if not call.left_running:
-                    call.wait()
-                    self._clean_up()
+                    if call.running:
+                        call.wait()
+                    call.end()
+                    self._unfinished = None
             except BaseException:
                 if self._unfinished:
                     self._unfinished.failed, self._unfinished.left_running = True, False
@@ -207,17 +223,6 @@ class Runner:
         self._clean_up()
 
     def _clean_up(self) -> None:
-        """Until this succeeds the call keeps its buffers, which a stuck bus may yet write to."""
-        call = self._unfinished
-        if call is None:
-            return
-        try:
-            call.stop()
-        finally:
-            call.zero_secrets()
-        self.slots.wipe(call.failed)
-        if call.failed and call.holds_plaintext_on_chip:
-            call.tally = Tally(self.control.unit_names)  # no part of the call's cost
-            call.run(self.wipe_list())
-        call.release_buffers()
-        self._unfinished = None
+        if self._unfinished:
+            self._unfinished.end()
+            self._unfinished = None

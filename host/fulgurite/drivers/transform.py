@@ -6,18 +6,22 @@ that the host empties and fills one while the overlay works in the other.
 
 import io
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from typing import Any, NamedTuple
 
 import numpy as np
 from pynq.buffer import PynqBuffer
 
-from .buffers import apart_from, flat, is_dma_buffer
+from .._util.scopes import on_exit
+from .buffers import apart_from, flat, is_dma_buffer, size_of
 from .call import Call
-from .memory import flush, invalidate
+from .memory import DeviceBuffer, flush, invalidate
+from .overlap import overlapped
 from .runner import Runner
 
-# Half of a Cortex-A9's second cache, and 200 times what a doorbell costs the overlay.
-PIECE_BYTES = 256 << 10
+# The overlay takes over a millisecond for it, which is well above the Python that a piece costs.
+PIECE_BYTES = 1 << 20
 _LONGEST_ROW = 32 << 20  # a command's row_bytes holds it
 
 
@@ -36,70 +40,78 @@ class Job(ABC):
         """Starts the list for one piece, between those two addresses."""
 
 
-def transform(runner: Runner, data: Any, source: memoryview, out: Any, job: Job) -> Any:
-    """`source` is `flat(data)`. The result is `out` if there is one, else bytes."""
-    size, limit = job.size, min(runner.max_buffer_bytes, PIECE_BYTES)
-    if out is not None or not 0 < size <= limit or isinstance(data, PynqBuffer):
-        return _in_pieces(runner, data, source, out, job)
-    with runner.call() as call:  # the usual short call, whose time is all Python's
-        staging = call.borrow(size, secret=True, read_back=True)
-        staging.write(source)
-        staging.flush()
-        job.start(call, 0, size, staging.address, staging.address)
-        call.wait()
-        if not job.result_is_secret:
-            call.declassify(staging)
-        staging.invalidate()
-        return staging.read(size)
+def transform(runner: Runner, data: Any, out: Any, job: Job) -> Any:
+    """The result is `out` if there is one, else bytes."""
+    size = job.size
+    if out is None:
+        fits = 0 < size <= runner.max_buffer_bytes and not isinstance(data, PynqBuffer)
+        if fits and (size <= PIECE_BYTES or len(job.pieces(PIECE_BYTES)) == 1):
+            return runner.perform(_whole, job, data)
+        return runner.perform(_staged, job, data, None)
 
-
-def _checked_target(out: Any, size: int) -> memoryview:
-    target = flat(out, "out")
-    if target.readonly:
+    if (found := size_of(out, "out")) != size:
+        raise ValueError(f"out has {found:,} bytes, but the result has {size:,}")
+    if not (out.flags.writeable if isinstance(out, np.ndarray) else not memoryview(out).readonly):
         raise ValueError("out is read-only")
-    if len(target) != size:
-        raise ValueError(f"out has {len(target):,} bytes, but the result has {size:,}")
-    return target
+    direct = is_dma_buffer(data, runner.device) and is_dma_buffer(out, runner.device)
+    if direct and not 0 < abs(data.device_address - out.device_address) < size:
+        runner.perform(_in_place, job, data, out)
+    else:
+        runner.perform(_staged, job, data, out)
+    return out
 
 
-def _address(data: Any, runner: Runner) -> int | None:
-    return int(data.device_address) if is_dma_buffer(data, runner.device) else None
+def _whole(call: Call, job: Job, data: Any) -> bytes:
+    staging = call.borrow(job.size, secret=True, read_back=True)
+    staging.write(data if type(data) is bytes else flat(data, "data"))
+    if staging.cacheable:
+        staging.flush()
+    job.start(call, 0, job.size, staging.address, staging.address)
+    call.wait()
+    if not job.result_is_secret:
+        call.declassify(staging)
+    if staging.cacheable:
+        staging.invalidate()
+    return staging.read(job.size)
 
 
-def _in_pieces(runner: Runner, data: Any, source: memoryview, out: Any, job: Job) -> Any:
-    target = None if out is None else _checked_target(out, job.size)
-    read, written = _address(data, runner), _address(out, runner)
-    if read is not None and written is not None and not 0 < abs(read - written) < job.size:
-        with runner.call() as call:
-            call.keep((data, out))
-            flush(data)
-            if written != read:  # a dirty cache line could later overwrite the result
-                flush(out)
-            for offset, length in job.pieces(min(runner.max_buffer_bytes, _LONGEST_ROW)):
-                job.start(call, offset, length, read + offset, written + offset)
-            call.wait()
-            invalidate(out)
-        return out
+def _in_place(call: Call, job: Job, data: PynqBuffer, out: PynqBuffer) -> None:
+    read, written = int(data.device_address), int(out.device_address)
+    call.keep((data, out))
+    flush(data)
+    if written != read:  # a dirty cache line could later overwrite the result
+        flush(out)
+    limit = min(call.runner.max_buffer_bytes, _LONGEST_ROW)
+    for offset, length in [(0, job.size)] if 0 < job.size <= limit else job.pieces(limit):
+        job.start(call, offset, length, read + offset, written + offset)
+    call.wait()
+    invalidate(out)
 
+
+def _staged(call: Call, job: Job, data: Any, out: Any) -> bytes:
+    read, written = (
+        int(side.device_address) if is_dma_buffer(side, call.runner.device) else None
+        for side in (data, out)
+    )
+    source, target = flat(data, "data"), None if out is None else flat(out, "out")
     if target is not None and job.size:
         whole = np.asarray(source)
         if (apart := apart_from(np.asarray(target), whole)) is not whole:
             source, read = apart.data, None
-    with runner.call() as call:
-        call.keep((data, out))
-        if read is not None:
-            flush(data)
-        if written is not None:
-            flush(out)
-        result = _staged(call, job, source, read, target, written)
-        if written is not None:
-            invalidate(out)
-        elif is_dma_buffer(out):  # it is out of this overlay's reach
-            flush(out)
-    return result if out is None else out
+    call.keep((data, out))
+    if read is not None:
+        flush(data)
+    if written is not None:
+        flush(out)
+    result = _in_pieces(call, job, source, read, target, written)
+    if written is not None:
+        invalidate(out)
+    elif is_dma_buffer(out):  # it is out of this overlay's reach
+        flush(out)
+    return result
 
 
-def _staged(
+def _in_pieces(
     call: Call,
     job: Job,
     source: memoryview,
@@ -140,3 +152,47 @@ def _staged(
             call.declassify(buffer)
     empty(len(pieces) - 1)
     return result.getvalue()
+
+
+class _Piece(NamedTuple):
+    job: Job
+    offset: int
+    length: int
+    buffer: DeviceBuffer
+
+
+def streamed(runner: Runner, jobs: Iterable[tuple[Any, Job]]) -> Generator[bytes, None, None]:
+    """The results for each (data, job), in pieces. The overlay works while the caller does."""
+    buffers: dict[int, DeviceBuffer] = {}
+    secret: set[DeviceBuffer] = set()
+
+    def filled() -> Iterator[_Piece]:
+        turn = 0
+        for data, job in jobs:
+            source = flat(data, "data")
+            for offset, length in job.pieces(min(runner.max_buffer_bytes, PIECE_BYTES)):
+                if turn not in buffers or buffers[turn].size < length:
+                    zero(secret & {buffers.get(turn)})
+                    buffers[turn] = runner.device_buffer(length, read_back=True)
+                secret.add(buffers[turn])
+                buffers[turn].write(source[offset : offset + length])
+                buffers[turn].flush()
+                yield _Piece(job, offset, length, buffers[turn])
+                turn ^= 1
+
+    def start(call: Call, piece: _Piece) -> None:
+        job, offset, length, buffer = piece
+        call.keep(buffer)
+        job.start(call, offset, length, buffer.address, buffer.address)
+
+    def zero(these: Iterable[DeviceBuffer]) -> None:
+        for buffer in list(these):
+            buffer.zero(buffer.size)
+            secret.remove(buffer)
+
+    with on_exit(lambda: zero(secret)), closing(overlapped(runner, filled(), start)) as pieces:
+        for piece in pieces:
+            piece.buffer.invalidate()
+            if not piece.job.result_is_secret:
+                secret.remove(piece.buffer)
+            yield piece.buffer.read(piece.length)

@@ -20,7 +20,7 @@ _Result = TypeVar("_Result")
 _POLLS_BEFORE_SLEEP = 20  # waking costs a board about as long as these take
 _PROGRESS_AFTER_S = 3
 
-_cancelled: contextvars.ContextVar[threading.Event] = contextvars.ContextVar("cancelled")
+cancelled: contextvars.ContextVar[threading.Event] = contextvars.ContextVar("cancelled")
 
 
 def until_idle(control: Control, timeout: float, complaint: str, sleep: bool) -> Iterator[int]:
@@ -62,24 +62,24 @@ def with_progress(started: Iterator[int], commands: int) -> Iterator[int]:
 
 
 def raise_if_cancelled() -> None:
-    cancelled = _cancelled.get(None)
-    if cancelled and cancelled.is_set():
+    event = cancelled.get(None)
+    if event and event.is_set():
         raise asyncio.CancelledError
 
 
 async def in_thread(function: Callable[..., _Result], *arguments: Any, **options: Any) -> _Result:
     """Cancelling stops the list, and returns only when the call has wiped its keys."""
-    cancelled = threading.Event()
+    event = threading.Event()
 
     def work() -> _Result:
-        _cancelled.set(cancelled)
+        cancelled.set(event)
         return function(*arguments, **options)
 
     worker = asyncio.ensure_future(asyncio.to_thread(work))
     try:
         return await asyncio.shield(worker)
     except asyncio.CancelledError:
-        cancelled.set()
+        event.set()
         with suppress(Exception, asyncio.CancelledError):
             await worker
         raise

@@ -38,7 +38,7 @@ class Burst(NamedTuple):
 
 
 class SimulatedDevice(Device):
-    capabilities = {"REGISTER_RW": True, "SIMULATED": True}  # noqa: RUF012
+    capabilities = {"MEMORY_MAPPED": True, "SIMULATED": True}  # noqa: RUF012
 
     def __init__(self, library: Path) -> None:
         super().__init__(f"fulgurite-{library.parent.name}")
@@ -127,8 +127,16 @@ class SimulatedDevice(Device):
         """Lets clocks pass, which otherwise they do only during register accesses."""
         self._simulation.call("wait", self._uninterrupted(cycles), until_interrupt)
 
+    def read(self, offset: int) -> int:
+        """A register. Reading `ctrl` stands for a host that polls, so it waits for a while."""
+        return self._simulation.read(offset, self._uninterrupted(_POLL_CYCLES))
+
+    def write(self, offset: int, value: int) -> None:
+        self._uninterrupted(0)
+        self._simulation.call("write", offset, value)
+
     def read_at_once(self, offset: int) -> int:
-        """A register as a board would give it. pynq's reads of `ctrl` wait for the list to end."""
+        """A register as a board would give it."""
         return self._simulation.read(offset, 0)
 
     def start_trace(self) -> None:
@@ -163,16 +171,9 @@ class SimulatedDevice(Device):
     def close(self) -> None:
         """The simulation ends with the last reference to it."""
 
-    def read_registers(self, address: int, length: int) -> bytes:
-        offsets = range(address, address + length, 4)
-        patience = self._uninterrupted(_POLL_CYCLES)
-        words = [self._simulation.read(at % _REGISTER_WINDOW, patience) for at in offsets]
-        return np.array(words, "<u4").tobytes()
-
-    def write_registers(self, address: int, data: bytes) -> None:
-        self._uninterrupted(0)
-        for index, word in enumerate(np.frombuffer(data, "<u4").tolist()):
-            self._simulation.call("write", (address + 4 * index) % _REGISTER_WINDOW, word)
+    def mmap(self, address: int, length: int) -> "_Registers":
+        first = address % _REGISTER_WINDOW
+        return _Registers(self, range(first, first + length, 4))
 
     def allocate(
         self, shape: int | tuple[int, ...], dtype: DTypeLike, cacheable: bool = False
@@ -188,6 +189,24 @@ class SimulatedDevice(Device):
 
     def invalidate(self, block: Allocation, *_slice: int) -> None:
         _priced(block).invalidate()
+
+
+class _Registers:
+    """As much of a mapped array of words as pynq and the drivers use."""
+
+    def __init__(self, device: SimulatedDevice, offsets: range) -> None:
+        self._device, self._offsets = device, offsets
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return _Registers(self._device, self._offsets[index])
+        return self._device.read(self._offsets[index])
+
+    def __setitem__(self, index: int, value: int) -> None:
+        self._device.write(self._offsets[index], int(value))
+
+    def view(self, dtype: DTypeLike) -> "_Registers":
+        return self
 
 
 def _priced(block: Allocation) -> Allocation:

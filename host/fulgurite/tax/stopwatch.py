@@ -3,15 +3,15 @@
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import cached_property
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 from .._util.timing import COPYING, READS, WRITES, listeners
-from ..drivers.cost import Tally
+from ..drivers.cost import Run, Tally
 from ..drivers.runner import Runner
 from ..errors import FulguriteError
 
-_Result = TypeVar("_Result")
 _Span = tuple[str, float, float]
 
 
@@ -53,7 +53,6 @@ class Stopwatch:
         if not self._tallies:
             raise ValueError("the call did not use the overlay")
 
-        self.runs = [tally.total() for tally in self._tallies]
         self.seconds: dict[str, float] = defaultdict(float)
         self.counts: Counter[str] = Counter()
         outer_start = float("inf")
@@ -63,9 +62,17 @@ class Stopwatch:
                 self.seconds[activity] += ended - started
                 self.counts[activity] += 1
         self.python = self.elapsed - sum(self.seconds.values())
-        self.amounts: Counter[str] = Counter()
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return [tally.total(self._runner.control.unit_names) for tally in self._tallies]
+
+    @cached_property
+    def amounts(self) -> Counter[str]:
+        amounts: Counter[str] = Counter()
         for what, amount in self._amounts:
-            self.amounts[what] += amount
+            amounts[what] += amount
+        return amounts
 
     def _listen(self, function: Callable[[], object]) -> float:
         control = self._runner.control
@@ -83,13 +90,9 @@ class Stopwatch:
                 control.words = words
             listeners.remove(self)
 
-    def time(self, activity: str, work: Callable[[], _Result]) -> _Result:
-        started = perf_counter()
-        try:
-            return work()
-        finally:
-            if threading.get_ident() == self._thread:
-                self._spans.append((activity, started, perf_counter()))
+    def saw(self, activity: str, started: float) -> None:
+        if threading.get_ident() == self._thread:
+            self._spans.append((activity, started, perf_counter()))
 
     def count(self, what: str, amount: int) -> None:
         self._amounts.append((what, amount))

@@ -1,6 +1,7 @@
 """The modes' command lists. Each is built once; a call patches its addresses, lengths and keys."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from ...commands import CommandList, variable
 from ...layouts.aes import Ctr, Round, Xts
@@ -8,7 +9,6 @@ from ...layouts.base import Command
 from ..call import Call
 from ..keys import Key
 from ..plan import Plan
-from ..runner import Runner
 from ..transform import Job
 from .sectors import BLOCK_BYTES, Sectors
 
@@ -18,11 +18,8 @@ class Blocks(Job):
 
     block_bytes = BLOCK_BYTES
 
-    def __init__(
-        self, runner: Runner, size: int, kind: type[Command], key: Key | None, **fields: int
-    ) -> None:
-        self._runner, self.size = runner, size
-        self._kind, self._key, self._fields = kind, key, fields
+    def __init__(self, size: int, kind: type[Command], key: Key | None, **fields: int) -> None:
+        self.size, self._kind, self._key, self._fields = size, kind, key, fields
 
     def start(self, call: Call, offset: int, length: int, source: int, destination: int) -> None:
         values = {"source": source, "destination": destination, "row_bytes": length, **self._fields}
@@ -32,29 +29,25 @@ class Blocks(Job):
             values["counter"] += offset // BLOCK_BYTES
         elif self._kind is Round:
             call.list_is_secret = True
-        call.start(self._runner.cached(self._kind, self._plan, values), values)
+        call.start(call.runner.pool.cached(self._kind, self._plan, call, values), values)
 
-    def _plan(self, fields: Iterable[str]) -> Plan:
+    def _plan(self, call: Call, fields: Iterable[str]) -> Plan:
         commands = CommandList()
         commands.add(self._kind(**{name: variable(name) for name in fields}))
-        return self._runner.prepare(commands)
+        return call.runner.prepare(commands)
 
 
-class Units(Job):
+class Units(Sectors, Job):
     """XTS or XEX: a command for a piece's units, and another for a last one of another size."""
 
     def __init__(
-        self, runner: Runner, sectors: Sectors, kind: type[Command], key: Key, decrypt: bool
+        self, size: int, sector: Any, sector_size: Any, kind: type[Command], key: Key, decrypt: bool
     ) -> None:
-        self._runner, self._sectors, self._kind, self._key = runner, sectors, kind, key
-        self.size, self.result_is_secret = sectors.size, decrypt
-        self._decrypt = decrypt
-
-    def pieces(self, limit: int) -> list[tuple[int, int]]:
-        return self._sectors.pieces(limit)
+        Sectors.__init__(self, size, sector, sector_size)
+        self._kind, self._key, self.result_is_secret = kind, key, decrypt
 
     def start(self, call: Call, offset: int, length: int, source: int, destination: int) -> None:
-        sector, unit_bytes, rows, last_bytes = self._sectors.rows(offset, length)
+        sector, unit_bytes, rows, last_bytes = self.rows(offset, length)
         slots = call.load(self._key)
         values = {
             "source": source,
@@ -69,12 +62,12 @@ class Units(Job):
             values["last source"] = source + length - last_bytes
             values["last destination"] = destination + length - last_bytes
             values["last row_bytes"], values["last tweak"] = last_bytes, sector + rows
-        shape = self._kind, self._decrypt, not last_bytes
-        call.start(self._runner.cached(shape, self._plan, bool(last_bytes)), values)
+        shape = self._kind, self.result_is_secret, not last_bytes
+        call.start(call.runner.pool.cached(shape, self._plan, call, bool(last_bytes)), values)
 
-    def _plan(self, odd_last: bool) -> Plan:
+    def _plan(self, call: Call, odd_last: bool) -> Plan:
         slots = ("key_slot", "tweak_slot") if self._kind is Xts else ("key_slot",)
-        shared = {"decrypt": self._decrypt} | {name: variable(name) for name in slots}
+        shared = {"decrypt": self.result_is_secret} | {name: variable(name) for name in slots}
 
         def own(prefix: str) -> dict[str, int]:
             names = "source", "destination", "row_bytes", "tweak"
@@ -85,4 +78,4 @@ class Units(Job):
         commands.add(self._kind(**shared, **own(""), **strides, **{"rows": variable("rows")}))
         if odd_last:
             commands.add(self._kind(**shared, **own("last ")))
-        return self._runner.prepare(commands)
+        return call.runner.prepare(commands)

@@ -53,11 +53,11 @@ class XtsKey(Key):
             raise ValueError(f"an XTS key has 32 or 64 bytes (two AES keys), not {len(secret)}")
         half = len(secret) // 2
         super().__init__(_KINDS[half], secret[:half], secret[half:])
-        self._halves_equal = hmac.compare_digest(*self.parts)
+        self.halves_equal = hmac.compare_digest(*self.parts)
 
     def check_can_encrypt(self) -> None:
         """Equal halves weaken XTS. They still decrypt, so that old data can be read."""
-        if self._halves_equal:
+        if self.halves_equal:
             raise ValueError("the two halves of an XTS key must differ to encrypt")
 
     def load(self, call: Call) -> XtsSlots:

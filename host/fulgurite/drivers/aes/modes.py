@@ -1,16 +1,17 @@
 """The modes of operation. Each checks its arguments, and holds its key within a `with` block."""
 
+from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
 from ...layouts.aes import Ctr, Ecb, Round, Xex, Xts
 from ...layouts.base import Command
-from ..buffers import flat
+from ..buffers import flat, size_of
 from ..keys import Holdable, Key
 from ..runner import Runner
-from ..transform import transform
+from ..transform import streamed, transform
 from .jobs import Blocks, Units
 from .keys import XtsKey
-from .sectors import BLOCK_BYTES, Sectors
+from .sectors import BLOCK_BYTES, checked_sector, checked_sector_size
 
 
 class _Cipher(Holdable):
@@ -31,9 +32,9 @@ class EcbCipher(_Cipher):
         return self._run(data, out, decrypt=True)
 
     def _run(self, data: Any, out: Any, *, decrypt: bool) -> Any:
-        source = _whole_blocks(data, "ECB")
-        job = Blocks(self._runner, len(source), Ecb, self._key, decrypt=decrypt)
-        return transform(self._runner, data, source, out, job)
+        size = _whole_blocks(data, "ECB")
+        job = Blocks(size, Ecb, self._key, decrypt=decrypt)
+        return transform(self._runner, data, out, job)
 
 
 class CtrCipher(_Cipher):
@@ -41,9 +42,9 @@ class CtrCipher(_Cipher):
 
     def encrypt(self, data: Any, counter: Any, *, out: Any = None) -> Any:
         """Encrypts any length. All 128 bits of the 16-byte counter count, and wrap to zero."""
-        first, source = int.from_bytes(_one_block(counter, "counter"), "big"), flat(data, "data")
-        job = Blocks(self._runner, len(source), Ctr, self._key, counter=first)
-        return transform(self._runner, data, source, out, job)
+        first, size = int.from_bytes(_one_block(counter, "counter"), "big"), size_of(data, "data")
+        job = Blocks(size, Ctr, self._key, counter=first)
+        return transform(self._runner, data, out, job)
 
     def decrypt(self, data: Any, counter: Any, *, out: Any = None) -> Any:
         """The same operation as `encrypt`."""
@@ -54,6 +55,7 @@ class _TweakedCipher(_Cipher):
     """The data is one unit, or with a `sector_size`, units numbered upwards from `sector`."""
 
     _KIND: type[Command]
+    _weak_key: XtsKey | None = None
 
     def encrypt(
         self, data: Any, sector: int, sector_size: int | None = None, *, out: Any = None
@@ -62,27 +64,62 @@ class _TweakedCipher(_Cipher):
 
         Equal blocks show under one key and sector number, so give other data other numbers.
         """
-        if isinstance(self._key, XtsKey):
-            self._key.check_can_encrypt()
-        return self._run(data, sector, sector_size, out, False)
+        if self._weak_key:
+            self._weak_key.check_can_encrypt()
+        job = Units(size_of(data, "data"), sector, sector_size, self._KIND, self._key, False)
+        return transform(self._runner, data, out, job)
 
     def decrypt(
         self, data: Any, sector: int = 0, sector_size: int | None = None, *, out: Any = None
     ) -> Any:
         """Undoes `encrypt`, given the same `sector` and `sector_size`. It detects no change."""
-        return self._run(data, sector, sector_size, out, True)
+        job = Units(size_of(data, "data"), sector, sector_size, self._KIND, self._key, True)
+        return transform(self._runner, data, out, job)
 
-    def _run(self, data: Any, sector: Any, sector_size: Any, out: Any, decrypt: bool) -> Any:
-        source = flat(data, "data")
-        sectors = Sectors(len(source), sector, sector_size)
-        job = Units(self._runner, sectors, self._KIND, self._key, decrypt)
-        return transform(self._runner, data, source, out, job)
+    def encrypt_stream(
+        self, chunks: Iterable[Any], sector: int, sector_size: int
+    ) -> Generator[bytes, None, None]:
+        """Encrypts data that comes in chunks, of whole sectors but for the last, and yields parts.
+
+        The overlay works on one part while the next is read and the one before is used. The key
+        is held until the generator ends or is closed.
+        """
+        if self._weak_key:
+            self._weak_key.check_can_encrypt()
+        return self._stream(chunks, checked_sector(sector), checked_sector_size(sector_size), False)
+
+    def decrypt_stream(
+        self, chunks: Iterable[Any], sector: int, sector_size: int
+    ) -> Generator[bytes, None, None]:
+        """Undoes `encrypt_stream`, given the same `sector` and `sector_size`."""
+        return self._stream(chunks, checked_sector(sector), checked_sector_size(sector_size), True)
+
+    def _stream(
+        self, chunks: Iterable[Any], first: int, sector_size: int, decrypt: bool
+    ) -> Generator[bytes, None, None]:
+        def jobs() -> Iterator[tuple[Any, Units]]:
+            done = 0
+            for chunk in chunks:
+                if done % sector_size:
+                    raise ValueError(
+                        f"only the last chunk may end within a sector of {sector_size}"
+                    )
+                size, sector = size_of(chunk, "each chunk"), first + done // sector_size
+                yield chunk, Units(size, sector, sector_size, self._KIND, self._key, decrypt)
+                done += size
+
+        with self:
+            yield from streamed(self._runner, jobs())
 
 
 class XtsCipher(_TweakedCipher):
     """XTS-AES of IEEE 1619. It does not detect a change to the ciphertext."""
 
     _KIND = Xts
+
+    def __init__(self, runner: Runner, key: XtsKey) -> None:
+        super().__init__(runner, key)
+        self._weak_key = key if key.halves_equal else None
 
 
 class XexCipher(_TweakedCipher):
@@ -94,19 +131,17 @@ class XexCipher(_TweakedCipher):
 def single_round(
     runner: Runner, data: Any, round_key: Any, out: Any, *, decrypt: bool, last: bool
 ) -> Any:
-    source = _whole_blocks(data, "a round")
+    size = _whole_blocks(data, "a round")
     number = int.from_bytes(_one_block(round_key, "round_key"), "little")
-    job = Blocks(
-        runner, len(source), Round, None, decrypt=decrypt, last=bool(last), round_key=number
-    )
-    return transform(runner, data, source, out, job)
+    job = Blocks(size, Round, None, decrypt=decrypt, last=bool(last), round_key=number)
+    return transform(runner, data, out, job)
 
 
-def _whole_blocks(data: Any, user: str) -> memoryview:
-    view = flat(data, "data")
-    if len(view) % BLOCK_BYTES:
-        raise ValueError(f"{user} takes a multiple of 16 bytes, but the data has {len(view):,}")
-    return view
+def _whole_blocks(data: Any, user: str) -> int:
+    size = size_of(data, "data")
+    if size % BLOCK_BYTES:
+        raise ValueError(f"{user} takes a multiple of 16 bytes, but the data has {size:,}")
+    return size
 
 
 def _one_block(value: Any, name: str) -> memoryview:

@@ -10,7 +10,7 @@ TWEAKS = 1 << 128
 
 
 def checked_sector(sector: Any) -> int:
-    number = sector if type(sector) is int else integer(sector, "sector")
+    number = integer(sector, "sector")
     if not 0 <= number < TWEAKS:
         raise ValueError("a sector number must be at least 0 and below 2^128")
     return number
@@ -27,7 +27,7 @@ class Sectors:
     """Units of `sector_size` bytes, but for the last, which may be shorter or 15 bytes longer."""
 
     def __init__(self, size: int, sector: Any, sector_size: Any) -> None:
-        self._first = checked_sector(sector)
+        self._first = sector if type(sector) is int and sector >= 0 else checked_sector(sector)
         self._unit = size if sector_size is None else checked_sector_size(sector_size)
         if size < BLOCK_BYTES:
             raise ValueError(f"an XTS unit has at least 16 bytes, but the data has {size}")
@@ -41,6 +41,7 @@ class Sectors:
         last_index = (size - BLOCK_BYTES) // self._unit
         self._last_offset = last_index * self._unit
         if self._first + last_index >= TWEAKS:
+            checked_sector(sector)
             raise ValueError("the data's last sector number would not be below 2^128")
 
     def pieces(self, limit: int) -> list[tuple[int, int]]:
