@@ -79,6 +79,8 @@ class Drain {
   void latch(const Dispatch& command) {
     const Convolve fields = Convolve::decode(command.words);
     mode_ = Mode::of(command);
+    // Out of reset, chains of LUTs are not at zero. A first close drops what they have added.
+    if (!busy_ && !mode_.pools) closes_ = 1;
     busy_ = busy_ || !mode_.pools;
     partial_ = fields.partial;
     finish_ = {fields.narrow,

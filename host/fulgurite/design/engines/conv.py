@@ -152,7 +152,12 @@ class _Wiring:
         return name if self.blocks > 1 else ""
 
     def _module(
-        self, name: str, suffix: str = "", arguments: str = "", clear: str = CLEAR, part: str = "array"
+        self,
+        name: str,
+        suffix: str = "",
+        arguments: str = "",
+        clear: str = CLEAR,
+        part: str = "array",
     ) -> str:
         cpp_type = f"conv::{name.title().replace('_', '')}" + (arguments and f"<{arguments}>")
         self.socket.module(f"conv_{name}{suffix}", f"{name}.hpp", cpp_type, clear, self._part(part))

@@ -55,7 +55,10 @@ class Chain:
             for tensor in self.tiled
         }
         self._axes = [
-            {i: {(p.source, (p.rows, p.columns)[axis]) for p in graph.layers[i].parts} for i in layers}
+            {
+                i: {(p.source, (p.rows, p.columns)[axis]) for p in graph.layers[i].parts}
+                for i in layers
+            }
             for axis in (ROWS, COLUMNS)
         ]
 
@@ -140,7 +143,9 @@ class Chain:
         for across in range(tiling.across):
             columns = self.reach(COLUMNS, across, tiling.across)
             for words in self.word_pieces(tiling):
-                for tensor, tile in self.tiles(range(tiling.images), tallest, columns, words).items():
+                for tensor, tile in self.tiles(
+                    range(tiling.images), tallest, columns, words
+                ).items():
                     most[tensor] = max(most[tensor], tile.words)
         return most
 
@@ -227,7 +232,9 @@ class Chain:
             shared = cuts > 1 and tiles[tensor].box.slabs == self._slabs[tensor]
             box = tiles[tensor].box
             count = sum(len(common(each, box.slabs)) for each in slabs)
-            moving += self._move_clocks(tiles[tensor], len(box.rows), count) / (cuts if shared else 1)
+            moving += self._move_clocks(tiles[tensor], len(box.rows), count) / (
+                cuts if shared else 1
+            )
         for index in self.stored:
             result = graph.layers[index].result
             count = len(common(graph.slabs(result), tiles[result.tensor].box.slabs))
@@ -270,7 +277,9 @@ class Chain:
             return chip.transfer_clocks(sectors * SECTOR_BYTES / WORD_BYTES, sectors, commands)
 
         pages = sum(each.pages + ceil_div(8 * each.pages, chip.pages) - 1 for each in filters)
-        weights = clocks(sum(each.sectors for each in filters), len(filters) + 8 * pages / chip.pages)
+        weights = clocks(
+            sum(each.sectors for each in filters), len(filters) + 8 * pages / chip.pages
+        )
         looking_up = clocks(len(tables) * TABLE_BYTES // SECTOR_BYTES, len(tables))
         again = weights * (pages > chip.pages) + looking_up * (len(tables) > TABLES)
         return weights + looking_up, again

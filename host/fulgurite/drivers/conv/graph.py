@@ -146,7 +146,9 @@ class Graph:
         if isinstance(filters := part.kernel, Pooling):
             return Work(part, source, result, words, None, None)
         if filters in self._elsewhere:
-            return Work(part, source, result, words, self._elsewhere[filters], Constant("filters", 0))
+            return Work(
+                part, source, result, words, self._elsewhere[filters], Constant("filters", 0)
+            )
         layout = packing.layout_for(
             filters,
             (part.rows.size, part.columns.size),

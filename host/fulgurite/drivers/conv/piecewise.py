@@ -71,7 +71,9 @@ class Piecewise:
             for work in works:
                 axes = work.part.rows.within(row), work.part.columns.within(columns)
                 if axes[0].outputs and axes[1].outputs:
-                    for unit in pieces(words, work.unit_words if work.filters else 1 + work.by_pairs):
+                    for unit in pieces(
+                        words, work.unit_words if work.filters else 1 + work.by_pairs
+                    ):
                         self._patches(work, result, other, image, *axes, unit)
             self._move(layer.result.tensor, result, store=True)
 
@@ -101,7 +103,9 @@ class Piecewise:
                 tap = (some.start * rows.size + ys.start) * patch.size + xs.start
                 taps = len(some) * len(ys) * len(xs)
                 chunk = Chunk(some, tap, taps, tap + taps == len(groups) * rows.size * patch.size)
-                self.windows.compute(work, Operands(source, result, other), image, axes, unit, chunk)
+                self.windows.compute(
+                    work, Operands(source, result, other), image, axes, unit, chunk
+                )
 
     def _chunks(
         self, work: Work, image: range, rows: Axis, columns: Axis, unit: range, groups: range
@@ -141,7 +145,10 @@ class Piecewise:
         return (self.room.stop - self._first_slot) // _SOURCE_SLOTS // GRAIN * GRAIN
 
     def _source(self, work: Work, image: range, axes: tuple[Axis, Axis], groups: range) -> Tile:
-        view, at = work.part.source, self._first_slot + self._loads % _SOURCE_SLOTS * self._slot_words
+        view, at = (
+            work.part.source,
+            self._first_slot + self._loads % _SOURCE_SLOTS * self._slot_words,
+        )
         tile = self._tile(view, image, axes[0].span(), groups, axes[1].span(), at)
         for held in self._sources:
             if held.layout is tile.layout and held.box == tile.box:

@@ -52,7 +52,9 @@ def plan(graph: Graph, images: int, reserved: int) -> Layout:
     raise ValueError("even the smallest part of this job outgrows the scratchpad")
 
 
-def laid_out(blocks: Mapping[_Key, tuple[int, range]], first: int = 0) -> tuple[dict[_Key, int], int]:
+def laid_out(
+    blocks: Mapping[_Key, tuple[int, range]], first: int = 0
+) -> tuple[dict[_Key, int], int]:
     """Places blocks of a size and a lifetime, the largest first. Also gives where all end."""
     places: dict[_Key, range] = {}
     alive: dict[int, list[range]] = {}

@@ -34,7 +34,11 @@ class Outcome(NamedTuple):
 
 class Program:
     def __init__(
-        self, layers: Sequence[Layer], inputs: Sequence[Tensor], outputs: Sequence[Tensor], chip: Chip
+        self,
+        layers: Sequence[Layer],
+        inputs: Sequence[Tensor],
+        outputs: Sequence[Tensor],
+        chip: Chip,
     ) -> None:
         self._graph = Graph(layers, inputs, outputs, chip)
         self._layout = functools.cache(self._new_layout)
@@ -55,7 +59,9 @@ class Program:
                 slots = XtsKey(key).load(call)
                 values = {"data key": slots.data, "tweak key": slots.tweak}
             if graph.constants:
-                _stage(call, values, "constants", np.concatenate(graph.constants), key, SECTOR_BYTES)
+                _stage(
+                    call, values, "constants", np.concatenate(graph.constants), key, SECTOR_BYTES
+                )
             for images in pieces(range(count), self._images_a_list(count, runner)):
                 script = self.script(len(images))
                 memory = {}

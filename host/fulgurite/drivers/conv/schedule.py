@@ -61,7 +61,12 @@ class Schedule:
         return len(self._tasks)
 
     def add(
-        self, stream: Stream, command: Command, clocks: float, label: int | None, uses: Iterable[Access]
+        self,
+        stream: Stream,
+        command: Command,
+        clocks: float,
+        label: int | None,
+        uses: Iterable[Access],
     ) -> None:
         own = self._streams[stream]
         after = np.full(len(Stream), -1, np.int32)

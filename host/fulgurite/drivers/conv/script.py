@@ -88,7 +88,9 @@ class _Writer:
     def run(self, group: range) -> None:
         for tensor, region in self._regions.items():
             layout = self._graph.layouts[tensor]
-            self._places[tensor] = Place(region).after(group.start * layout.sectors, layout.sector_size)
+            self._places[tensor] = Place(region).after(
+                group.start * layout.sectors, layout.sector_size
+            )
         for tensor, offset in self._offsets.items():
             self._places[tensor] = Place("work", offset, self._sectors)
             self._sectors += len(group) * self._graph.layouts[tensor].sectors
@@ -129,7 +131,9 @@ class _Writer:
                     continue
                 slot = turns[tensor] % chain.slots(tensor, tiling)
                 turns[tensor] += 1
-                tile = tiles[tensor] = replace(tile, address=self._layout.slots[number, tensor, slot])
+                tile = tiles[tensor] = replace(
+                    tile, address=self._layout.slots[number, tensor, slot]
+                )
                 for slabs in chain.loaded.get(tensor, ()):
                     box = tile.box._replace(slabs=common(slabs, tile.box.slabs))
                     self.traffic.move_tile(tile, box, self._places[tensor], store=False)
@@ -151,10 +155,15 @@ class _Writer:
         other = None if layer.finish.other is None else tiles[layer.finish.other.tensor]
         for work in self._graph.works[index]:
             part = work.part
-            axes = part.rows.within(rows.computed[index]), part.columns.within(columns.computed[index])
+            axes = (
+                part.rows.within(rows.computed[index]),
+                part.columns.within(columns.computed[index]),
+            )
             if axes[0].outputs and axes[1].outputs:
                 operands = Operands(tiles[part.source.tensor], tiles[layer.result.tensor], other)
-                self._windows(index).compute(work, operands, images, axes, words or range(work.words))
+                self._windows(index).compute(
+                    work, operands, images, axes, words or range(work.words)
+                )
 
     def _store(
         self,

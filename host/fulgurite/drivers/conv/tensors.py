@@ -43,7 +43,9 @@ class TensorLayout:
         row_words = whole.slabs * whole.slab_words * tensor.width
         if 8 * row_words <= chip.scratchpad_words and tensor.width <= _WIDEST_LINE:
             return whole
-        longest = min(max(tensor.width * chip.scratchpad_words // (64 * row_words), 2), _LONGEST_RUN)
+        longest = min(
+            max(tensor.width * chip.scratchpad_words // (64 * row_words), 2), _LONGEST_RUN
+        )
         return cls(*tensor.shape, _even_run(tensor.width, longest), tensor.bits, paired)
 
     @property
@@ -91,7 +93,9 @@ class TensorLayout:
         """The columns of the runs that hold these."""
         if not columns:
             return columns
-        return range(columns.start // self.run * self.run, ceil_div(columns.stop, self.run) * self.run)
+        return range(
+            columns.start // self.run * self.run, ceil_div(columns.stop, self.run) * self.run
+        )
 
     def pack(self, images: Integers, out: Bytes) -> None:
         """From (N, C, H, W). Spare channels and columns keep what `out` holds."""
@@ -110,7 +114,10 @@ class TensorLayout:
         values = data[: images * self.sectors * self.sector_size].view(self.dtype)
         lines = values.reshape(images, self.height, self.slabs, -1, step)[:, :, :, : self.width]
         return [
-            (lines[:, :, : ceil_div(self.channels - place, step), :, place], slice(place, None, step))
+            (
+                lines[:, :, : ceil_div(self.channels - place, step), :, place],
+                slice(place, None, step),
+            )
             for place in range(min(step, self.channels))
         ]
 

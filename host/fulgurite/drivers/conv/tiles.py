@@ -30,7 +30,9 @@ class Tile:
     address: int = 0
 
     @classmethod
-    def of(cls, layout: TensorLayout, box: Box, chip: Chip, moved: bool, address: int = 0) -> "Tile":
+    def of(
+        cls, layout: TensorLayout, box: Box, chip: Chip, moved: bool, address: int = 0
+    ) -> "Tile":
         """The gap puts a row's first pixel in the bank after the last one of the row before.
 
         Under XTS a gap makes each row a transfer of its own, so short rows that are `moved` go

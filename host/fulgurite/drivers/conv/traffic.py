@@ -85,7 +85,9 @@ class Traffic:
             local = _WEIGHTS_AT + self._chip.weight_rows * ROW_BYTES + slot * TABLE_BYTES
             loop = Loop(TABLE_BYTES // SECTOR_BYTES, SECTOR_BYTES, 1, 1)
             move = Move(_place(constant, 0), local, SECTOR_BYTES, [loop])
-            self._add(Stream.CONSTANTS, move, [Access(self._table_ram, range(slot, slot + 1), True)])
+            self._add(
+                Stream.CONSTANTS, move, [Access(self._table_ram, range(slot, slot + 1), True)]
+            )
         self._tables[constant] = slot
         return slot, Access(self._table_ram, range(slot, slot + 1))
 
@@ -140,7 +142,9 @@ class Traffic:
 
     def _add(self, stream: Stream, move: Move, uses: Sequence[Access]) -> None:
         chip = self._chip
-        for each in transfers.commands(move, store=stream == Stream.STORES, encrypted=chip.encrypted):
+        for each in transfers.commands(
+            move, store=stream == Stream.STORES, encrypted=chip.encrypted
+        ):
             clocks = chip.transfer_clocks(each.rows * each.row_bytes / WORD_BYTES, each.rows)
             self.schedule.add(stream, each, clocks, None, uses)
         self.check_length()

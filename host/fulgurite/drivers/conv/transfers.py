@@ -51,7 +51,9 @@ def tile_move(tile: Tile, box: Box, place: Place) -> Move:
     (row, slab), (row_tweak, slab_tweak) = pitches, layout.numbering or pitches
     pitch = tile.row_pitch * WORD_BYTES
     loops = [
-        Loop(len(box.images), len(tile.box.rows) * pitch, layout.sectors, layout.height * row_tweak),
+        Loop(
+            len(box.images), len(tile.box.rows) * pitch, layout.sectors, layout.height * row_tweak
+        ),
         Loop(len(box.rows), pitch, row, row_tweak),
         Loop(len(box.slabs), tile.slab_pitch * WORD_BYTES, slab, slab_tweak),
         Loop(len(box.columns) // layout.run, size, 1, 1),

@@ -114,7 +114,8 @@ class Windows:
             "quarter": quarter,
             "scales": row + start + layout.tap_rows - rows.start & _most("scales"),
             "block_rows": layout.block_rows if len(units) > 1 else 0,
-            "output_groups": min(units.stop * layout.unit_words, stop) - units.start * layout.unit_words,
+            "output_groups": min(units.stop * layout.unit_words, stop)
+            - units.start * layout.unit_words,
             "precision": layout.weight_bits // 8,
             "depthwise": layout.depthwise,
             "repeat": layout.repeats,
@@ -145,11 +146,13 @@ class Windows:
         assert layout is not None
         word = unit * layout.unit_words
         groups = chunk.groups if chunk else range(layout.groups)
-        first = word if layout.depthwise else groups.start + (layout.bands or (0,) * (unit + 1))[unit]
+        first = (
+            word if layout.depthwise else groups.start + (layout.bands or (0,) * (unit + 1))[unit]
+        )
         window, spacing = self._window(work, tiles, piece, first, word)
         window["destination_paired"] = layout.paired
-        window["source_paired"] = layout.paired if layout.depthwise else (
-            work.source.paired and first % 2 == 0
+        window["source_paired"] = (
+            layout.paired if layout.depthwise else (work.source.paired and first % 2 == 0)
         )
         height, width = window["height"], window["width"]
         patches = best_patches(chip, spacing, height, width)
@@ -158,7 +161,11 @@ class Windows:
         uses = [*uses, *self._uses(tiles, piece)]
         if (other := layer.finish.other) is not None and tiles.other is not None:
             fields |= self._other(other, tiles.other, piece, word, window)
-        if self.tallies and not fields["partial"] and (fields["stop_above"] or fields["stop_below"]):
+        if (
+            self.tallies
+            and not fields["partial"]
+            and (fields["stop_above"] or fields["stop_below"])
+        ):
             fields["tally"], use = self.traffic.tally(self.index, piece.images)
             uses.append(use)
         taps = len(groups) * piece.rows.size * piece.columns.size
@@ -203,7 +210,9 @@ class Windows:
         if min(top, left) < -_COORDINATES // 2 or max(top, left) > _COORDINATES // 2:
             height = 0  # it is all padding
         corner = rows.outputs.start, columns.outputs.start
-        origin = _address(work.part.source, source, images.start, rows.first, held.columns.start, group)
+        origin = _address(
+            work.part.source, source, images.start, rows.first, held.columns.start, group
+        )
         view = self.graph.layers[self.index].result
         fields = {
             "stride": rows.stride,
@@ -249,7 +258,12 @@ class Windows:
         memory, (images, rows, _) = self.traffic.scratchpad, piece
         written = range(rows.outputs.start, rows.outputs[-1] + 1)
         uses = [
-            Access(memory, tiles.source.extent(images, rows.span() if len(images) == 1 else tiles.source.box.rows)),
+            Access(
+                memory,
+                tiles.source.extent(
+                    images, rows.span() if len(images) == 1 else tiles.source.box.rows
+                ),
+            ),
             Access(memory, tiles.result.extent(images, written), True),
         ]
         if tiles.other is not None:
