@@ -25,9 +25,9 @@ class Activation {
   // `clipped` is a clock behind `value`, and `words` two.
   void tick(const Finish& finish, std::int64_t value, const Clipped& clipped,
             const std::array<Wide<64>, 2>& words) {
-    total_ = climb_ + (std::uint64_t{level_} << kPieceBits | 1U << (kPieceBits - 1));
+    total_ = climb_ + level_;
     climb_ = rise_.as_signed() * static_cast<std::int64_t>(fraction_);
-    level_ = plain_[1] + start_;
+    level_ = (plain_[1] + start_) << kPieceBits | 1U << (kPieceBits - 1);
 
     const std::uint64_t word = words[0].word[0];
     const std::uint32_t piece = place_.bit(kPieceBits) ? word >> 32 : word;
@@ -40,7 +40,8 @@ class Activation {
     shift_in(plain_, Bits<16>(!narrow_ ? +clipped[0] : look_up_ ? 0 : both));
     bytes_at_ = {Bits<3>(clipped[0]), Bits<3>(clipped[1])};
     place_ = zoomed_;
-    zoomed_ = saturate<16>(value * (std::int64_t{1} << finish.zoom)) ^ 0x8000;
+    const bool beyond = overflows<16 - 7>(value, 7 - finish.zoom);
+    zoomed_ = beyond ? (value < 0 ? 0 : 0xffff) : Bits<16>(value) << finish.zoom ^ 0x8000U;
     narrow_ = finish.narrow;
     look_up_ = finish.look_up;
     table_ = finish.table;
@@ -58,9 +59,9 @@ class Activation {
   Bits<kPieceBits + 1> place_;
   std::array<Bits<3>, 2> bytes_at_;
   std::array<Bits<16>, 2> plain_;
-  Bits<16> start_, rise_, level_;
+  Bits<16> start_, rise_;
   Bits<kPieceBits> fraction_;
-  Bits<16 + kPieceBits> climb_, total_;
+  Bits<16 + kPieceBits> level_, climb_, total_;
 };
 
 }  // namespace conv

@@ -95,6 +95,12 @@ std::int64_t saturate(std::int64_t value) {
   return in_range<Width>(value) ? value : limit ^ (value >> 63);
 }
 
+// The same as !in_range<Width>(value >> shift), with no shifter.
+template <int Width>
+bool overflows(std::int64_t value, unsigned shift) {
+  return (static_cast<std::uint64_t>(value ^ (value >> 63)) & ~low_mask(Width - 1) << shift) != 0;
+}
+
 // The fixed points of the way from a sum to a result.
 constexpr int kFractionBits = 7;  // of the shifted sum
 constexpr int kShiftedBits = 25;

@@ -21,6 +21,17 @@ struct TileStore {
   Store store;
   Bits<kTiles> tiles;
   FULGURITE_PINS(store, tiles)
+
+  // Long delay lines hold one cell for each clock, which is far quicker to synthesise and simulate.
+  using Packed = Bits<22>;
+  Packed packed() const {
+    return Packed(store.address << 5 | tiles << 3 | store.ends << 2 | store.both << 1 |
+                  store.enable);
+  }
+  static TileStore of(unsigned bits) {
+    return {{Bit(bits), Bit(bits >> 1), Bit(bits >> 2), WordAddress(bits >> 5)},
+            Bits<kTiles>(bits >> 3)};
+  }
 };
 
 template <class Config>
@@ -71,9 +82,19 @@ class Drain {
     Bits<2> word;  // of the tile
     Bits<3> buffer;
     Bit other_odd;
+
+    using Packed = Bits<14>;
+    Packed packed() const {
+      return Packed(other_odd << 13 | buffer << 10 | word << 8 | tiles << 6 | block << 5 |
+                    pixel << 1 | second);
+    }
+    static Place of(unsigned bits) {
+      return {Bit(bits),          PixelCount(bits >> 1), Bit(bits >> 5), Bits<kTiles>(bits >> 6),
+              Bits<2>(bits >> 8), Bits<3>(bits >> 10),   Bit(bits >> 13)};
+    }
   };
 
-  const Place& place_at(int due) const { return places_[due - 1]; }
+  Place place_at(int due) const { return Place::of(places_[due - 1]); }
   Bit closed(int due) const { return Bit(closes_.bit(due - 1)); }
 
   void latch(const Dispatch& command) {
@@ -100,18 +121,19 @@ class Drain {
 
   void move_on(const In& in) {
     if (store_.store.ends && !partial_) busy_ = false;
-    store_ = choose(mode_.pools, pooled_[kPooledDue - 2], stores_.back());
+    store_ = TileStore::of(pooled_.back() | stores_.back());
     select(place_at(kDotsDue - 1));
     for (int drain = 0; drain < kDrains; ++drain) {
       correct(drain, in);
-      const Place& place = place_at(kWordsDue);
+      const Place place = place_at(kWordsDue);
       const bool odd = !mode_.destination_paired ? +place.other_odd : tile_of(drain, place);
       shift_in(others_[drain], pick(in.other.word, odd));
     }
     const Place place = place_of(in.result, Bit(in.other_read.address));
-    shift_in(places_, place);
-    shift_in(stores_, choose(mode_.pools, TileStore{}, {in.result.store, place.tiles}));
-    shift_in(pooled_, choose(mode_.pools, {in.result.store, place.tiles}, TileStore{}));
+    const TileStore::Packed store = TileStore{in.result.store, place.tiles}.packed();
+    shift_in(places_, place.packed());
+    shift_in(stores_, choose(mode_.pools, {}, store));
+    shift_in(pooled_, choose(mode_.pools, store, {}));
     closes_ = closes_ << 1 | in.closes;
   }
 
@@ -156,7 +178,7 @@ class Drain {
     shift_in(corrections_[drain], Bits<kSumBits>(scaled));
     const std::uint64_t odd = sums_[drain][1];
     totals_[drain] = sums_[drain][0] + (mode_.narrow ? odd : odd << 8);
-    const Place& place = place_at(kPixelSumsDue);
+    const Place place = place_at(kPixelSumsDue);
     sums_[drain] = pick(pick(in.pixel_sums, place.pixel), tile_of(drain, place));
   }
 
@@ -172,7 +194,7 @@ class Drain {
   }
 
   DrainControl control_of(int drain) const {
-    const TileStore& due = stores_[kClipDue - 1];
+    const TileStore due = TileStore::of(stores_[kClipDue - 1]);
     DrainControl control;
     control.scalers = {Bit(position(drain, place_at(kScalesDue))), place_at(kCorrectionDue).second,
                        corrections_[drain].back(), Bit(position(drain, place_at(kGainsDue))),
@@ -190,9 +212,9 @@ class Drain {
   Bit busy_, partial_;
 
   Bits<kDotsDue> closes_;
-  std::array<Place, kGainsDue> places_;
-  std::array<TileStore, kResultDue - 1> stores_;
-  std::array<TileStore, kPooledDue - 1> pooled_;
+  std::array<typename Place::Packed, kGainsDue> places_;
+  std::array<TileStore::Packed, kResultDue - 1> stores_;
+  std::array<TileStore::Packed, kPooledDue - 1> pooled_;
   TileStore store_;
   std::array<Bits<4>, Config::kAllTiles> selects_;
   std::array<PixelSums, kDrains> sums_;

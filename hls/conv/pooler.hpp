@@ -61,8 +61,7 @@ class Pooler {
   // Each pixel comes in as 2 x' + 1, so that half of the total holds the n / 2 that rounds a mean.
   void add_up(const In& in) {
     for (int lane = 0; lane < kLanes; ++lane) {
-      const std::uint64_t total =
-          totals_[lane] + (lane_of(in.words[0], lane) << 1 | in.counted);
+      const std::uint64_t total = totals_[lane] + (lane_of(in.words[0], lane) << 1 | in.counted);
       work_[lane] = in.close ? total >> 1 : divide_step(work_[lane], divisor_);
       totals_[lane] = in.close ? 0 : total;
     }

@@ -5,6 +5,7 @@
 //   v = zero + round((u << 15) + other * other_gain, or u * other, over 2^22)
 #pragma once
 
+#include "../common/select.hpp"
 #include "ports.hpp"
 
 namespace fulgurite {
@@ -48,30 +49,40 @@ class Rescaler {
     Bit any, negative;
   };
 
+  // A shift by one of four multiples of Step, which is one LUT for each bit.
+  template <int Step>
+  static std::int64_t shifted(std::int64_t value, unsigned shift) {
+    const std::array<std::int64_t, 4> options{value, value >> Step, value >> 2 * Step,
+                                              value >> 3 * Step};
+    return pick(options, shift / Step % 4);
+  }
+
   void shift(bool narrow) {
-    const std::int64_t last = fine_.as_signed() >> (shifts_[4] & 3U);
-    const Overflow& before = overflows_[1];
-    const bool over = before.any || !in_range<kShiftedBits>(last);
+    const Overflow before = overflows_[1];
+    const bool over = before.any || overflows<kShiftedBits>(fine_.as_signed(), shifts_[4] & 3U);
+    const std::int64_t last = shifted<1>(fine_.as_signed(), shifts_[4]);
     shifted_ = over ? low_mask(kShiftedBits - 1) + before.negative : last;
     gain_ = before.negative ? gains_ >> kGainBits : +gains_;
     shift_in(other_gains_, Bits<kOtherGainBits>(gains_ >> (2 * kGainBits)));
 
-    const std::int64_t middle = coarse_.as_signed() >> (shifts_[3] & 12U);
-    fine_ = middle;
+    const bool lost = overflows<kShiftedBits + 3>(coarse_.as_signed(), shifts_[3] & 12U);
+    fine_ = shifted<4>(coarse_.as_signed(), shifts_[3]);
     const std::int64_t sum = narrow ? Bits<kNarrowSumBits>(sum_).as_signed() : sum_.as_signed();
-    const std::int64_t first = sum * (1 << kFractionBits) >> (shifts_[2] & 48U);
-    coarse_ = first;
+    const std::int64_t finer = sum * (1 << kFractionBits);
+    coarse_ = shifted<16>(finer, shifts_[2]);
 
-    shift_in(overflows_, {Bit(!in_range<kShiftedBits + 15>(first)), Bit(sum < 0)});
-    overflows_[1].any = overflows_[1].any || !in_range<kShiftedBits + 3>(middle);
+    shift_in(overflows_,
+             {Bit(overflows<kShiftedBits + 15>(finer, shifts_[2] & 48U)), Bit(sum < 0)});
+    overflows_[1].any = overflows_[1].any || lost;
     overflows_[2].any = over;
   }
 
   void multiply(const Finish& finish, std::int64_t other) {
-    total_ = second_product_ + (std::uint64_t{addends_[1]} << kGainPoint);
+    total_ = second_product_ + aligned_addend_;
+    aligned_addend_ = std::uint64_t{addend_} << kGainPoint;
     second_product_ = factor_.as_signed() * other_.as_signed();
     const std::int64_t constant = finish.zero.as_signed() * (1 << kFractionBits) | 1 << 6;
-    shift_in(addends_, Addend((finish.multiply ? 0 : scaled_.as_signed()) + constant));
+    addend_ = (finish.multiply ? 0 : scaled_.as_signed()) + constant;
     factor_ = finish.multiply ? +scaled_ : +other_gains_.back();
     other_ = other;
     scaled_ = first_product_ >> kGainPoint;
@@ -88,8 +99,6 @@ class Rescaler {
                    (finish.counts_below && (below || (overflow.any && overflow.negative))));
   }
 
-  using Addend = Bits<kScaledBits + 1>;
-
   Bits<Width> offset_, base_, sum_;
   std::array<Bits<6>, 5> shifts_;
   Bits<kShiftedBits + 15> coarse_;
@@ -103,8 +112,8 @@ class Rescaler {
   Bits<kScaledBits> scaled_;
   Bits<kShiftedBits> factor_;
   Bits<16> other_;
-  std::array<Addend, 2> addends_;
-  Bits<kScaledBits + 1 + kGainPoint> second_product_, total_;
+  Bits<kScaledBits + 1> addend_;
+  Bits<kScaledBits + 1 + kGainPoint> aligned_addend_, second_product_, total_;
   Bits<16> result_;
   Bit clipped_;
 };
