@@ -14,8 +14,8 @@ from ..aes import XtsKey
 from ..buffers import as_bytes
 from ..checks import integer_within
 from . import checks
-from .filters import FilterLayout, pack_filters
-from .sectors import SECTOR_NUMBERS, Grid, fresh_sector
+from .filters import FilterLayout
+from .sectors import SECTOR_NUMBERS, fresh_sector
 from .tensors import TensorLayout
 
 LAYOUT_VERSION = 1
@@ -117,7 +117,7 @@ def tagged(stored: Stored, key: bytes) -> Stored:
     return replace(stored, tag=_tag(stored, key_bytes(key, encrypting=False)))
 
 
-def grid_of(stored: _Sectors, key: bytes, name: str) -> Grid:
+def grid_of(stored: _Sectors, key: bytes, name: str) -> "Grid":
     """The ciphertext, once its tag has been checked."""
     if stored.tag is not None and not hmac.compare_digest(str(stored.tag), _tag(stored, key)):
         raise InvalidTag(f"the key is wrong for {name}, or its fields were changed")
@@ -138,6 +138,6 @@ def _sector_number(value: int) -> int:
     return integer_within(value, "first_sector", 0, SECTOR_NUMBERS - 1)
 
 
-def _encrypt(plain: Grid, key: bytes, first_sector: int | None) -> tuple[int, bytes]:
+def _encrypt(plain: "Grid", key: bytes, first_sector: int | None) -> tuple[int, bytes]:
     first = fresh_sector() if first_sector is None else _sector_number(first_sector)
     return first, plain.encrypted(key_bytes(key, encrypting=True), first).data.tobytes()
