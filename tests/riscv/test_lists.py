@@ -45,7 +45,7 @@ def test_c_builds_the_same_list_as_python(run_c):
             else f".{name} = {value}u"
             for name, value in fields.items()
         )
-        macro = f"FG_{folder}_{kind.__name__}".upper()
+        macro = f"FG_{folder}{re.sub('(?=[A-Z])', '_', kind.__name__)}".upper()
         waits = "".join(f", e{index}" for index in after)
         lines.append(
             f"fg_event e{len(events)} = fg_list_add(&list, {macro}({', '.join(named)}){waits});"

@@ -19,5 +19,6 @@ APPLICATIONS = {
     "resnet20_speed": Application("networks", "resnet20_speed", "vision", headline="ResNet-20"),
     "alexnet_conv2": Application("networks", "alexnet_conv2", "vision", exact=True),
     "calls_aes": Application("calls", "aes", headline="16-byte XTS under a held key"),
+    "calls_keccak": Application("calls", "keccak"),
     **{name: Application(name) for name in ("faces", "seizures", "demo", "video")},
 }

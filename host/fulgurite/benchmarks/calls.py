@@ -4,6 +4,7 @@ Host time is what `tax.measure` counts on this machine, without the simulator. E
 ratio within one run. A job loads its overlay and yields rows; APPLICATIONS names it.
 """
 
+import hashlib
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -74,3 +75,22 @@ def aes() -> Iterator[Measurement]:
     yield host_share(overlay, "1 MiB XTS on pynq.allocate buffers", in_place, 0.05)
     with cipher:
         yield host_share(overlay, "1 MiB XTS on those buffers, under a held key", in_place, None)
+
+
+def keccak() -> Iterator[Measurement]:
+    overlay, rng = load("crypto", DEFAULT_BOARD, "native"), np.random.default_rng(0)
+    messages, data = [rng.bytes(64) for _ in range(1000)], rng.bytes(1 << 20)
+    sha3 = overlay.keccak.sha3
+    short, work = partial(sha3, messages[0]), "SHA3-256 of 64 bytes"
+    theirs = "hashlib", lambda: hashlib.sha3_256(messages[0]).digest()
+    yield register_accesses(overlay, work, short, 3)
+    yield host_over_software(overlay, work, short, theirs, None)
+    with overlay.keccak.isap(rng.bytes(16)) as cipher:
+        sealing = partial(cipher.encrypt, bytes(16), messages[0])
+        yield register_accesses(overlay, "ISAP of 64 bytes under a held key", sealing, 3)
+
+    many = partial(overlay.keccak.sha3_many, messages)
+    yield host_share(overlay, "SHA3-256 of 1,000 messages of 64 bytes", many, None)
+    yield host_share(overlay, "SHA3-256 of 1 MiB from bytes", partial(sha3, data), None)
+    placed = partial(sha3, pynq.allocate(len(data), np.uint8, target=overlay.device))
+    yield host_share(overlay, "SHA3-256 of 1 MiB in a pynq.allocate buffer", placed, None)

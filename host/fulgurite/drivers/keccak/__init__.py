@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...layouts.keccak import Mode
-from ..buffers import as_bytes
+from ..buffers import flat
 from ..runner import Runner
 from .ciphers import AeadCipher, KeccakKey, StreamCipher
-from .hashes import Hash, Xof, hash_many, hash_one
-from .jobs import Operand, run_lists, target_for
+from .hashes import Hash, Hasher, Xof
 from .sponges import SHA3_BITS, SHAKE_BITS, Shape
 
 __all__ = ["AeadCipher", "Hash", "KeccakDriver", "KeccakKey", "StreamCipher", "Xof"]
@@ -20,19 +19,20 @@ _SHAKE_NAMES = {f"shake_{bits}": bits for bits in SHAKE_BITS}
 class KeccakDriver:
     """Data is any contiguous buffer. A result is bytes, or goes into `out`, which is returned.
 
-    Widths and rates are in bits, lengths in bytes. A key is on chip only while a call uses it.
+    Widths and rates are in bits, lengths in bytes. A key is on chip only while a call uses it,
+    or within a `with` block of its cipher.
     """
 
     def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+        self._runner, self._hasher = runner, Hasher(runner)
 
     def sha3(self, data: Any, bits: int = 256, *, out: Any = None) -> Any:
         """The SHA-3 digest of FIPS 202. `bits` is 224, 256, 384 or 512."""
-        return hash_one(self._runner, Shape.sha3(bits), data, bits // 8, out)
+        return self._hasher.one(Shape.sha3(bits), data, bits // 8, out)
 
     def shake(self, data: Any, length: int, bits: int = 128, *, out: Any = None) -> Any:
         """`length` bytes of SHAKE128 or, with `bits=256`, of SHAKE256."""
-        return hash_one(self._runner, Shape.shake(bits), data, length, out)
+        return self._hasher.one(Shape.shake(bits), data, length, out)
 
     def sponge(
         self,
@@ -46,15 +46,15 @@ class KeccakDriver:
         out: Any = None,
     ) -> Any:
         """Plain Keccak. `suffix` is up to six more message bits, low bit first, and then a 1."""
-        return hash_one(self._runner, Shape.plain(width, rate, rounds, suffix), data, length, out)
+        return self._hasher.one(Shape.plain(width, rate, rounds, suffix), data, length, out)
 
     def sha3_many(self, messages: Iterable[Any], bits: int = 256) -> list[bytes]:
         """Hashes each message. They share a command list."""
-        return hash_many(self._runner, Shape.sha3(bits), messages, bits // 8)
+        return self._hasher.many(Shape.sha3(bits), messages, bits // 8)
 
     def shake_many(self, messages: Iterable[Any], length: int, bits: int = 128) -> list[bytes]:
         """`shake` of each message. They share a command list."""
-        return hash_many(self._runner, Shape.shake(bits), messages, length)
+        return self._hasher.many(Shape.shake(bits), messages, length)
 
     def sponge_many(
         self,
@@ -67,7 +67,7 @@ class KeccakDriver:
         suffix: int = 0x01,
     ) -> list[bytes]:
         """`sponge` of each message. They share a command list."""
-        return hash_many(self._runner, Shape.plain(width, rate, rounds, suffix), messages, length)
+        return self._hasher.many(Shape.plain(width, rate, rounds, suffix), messages, length)
 
     def new(self, name: str, data: Any = b"") -> Any:
         """As hashlib.new: a Hash for "sha3_256" and its kin, an Xof for "shake_128" or 256."""
@@ -76,9 +76,9 @@ class KeccakDriver:
         spelt = name.lower().replace("-", "_").replace("shake_", "shake").replace("shake", "shake_")
         opened: Hash | Xof
         if bits := _SHA3_NAMES.get(spelt):
-            opened = Hash(self._runner, Shape.sha3(bits), spelt, bits // 8)
+            opened = Hash(self._hasher, Shape.sha3(bits), spelt, bits // 8)
         elif bits := _SHAKE_NAMES.get(spelt):
-            opened = Xof(self._runner, Shape.shake(bits), spelt, 0)
+            opened = Xof(self._hasher, Shape.shake(bits), spelt, 0)
         else:
             known = ", ".join([*_SHA3_NAMES, *_SHAKE_NAMES])
             raise ValueError(f"unknown hash {name!r}; the hashes are {known}")
@@ -95,17 +95,14 @@ class KeccakDriver:
         suffix: int = 0x01,
     ) -> Xof:
         """`sponge`, for a message that comes in parts."""
-        opened = Xof(self._runner, Shape.plain(width, rate, rounds, suffix), "keccak", 0)
+        opened = Xof(self._hasher, Shape.plain(width, rate, rounds, suffix), "keccak", 0)
         opened.update(data)
         return opened
 
     def permute(self, state: Any, rounds: int | None = None) -> bytes:
         """The last `rounds` rounds of Keccak-f[400] on 50 bytes, or of f[1600] on 200."""
-        source = as_bytes(state, "state")
-        shape, target = Shape.permutation(source.size, rounds), target_for(None, source.size)
-        with self._runner.call() as call:
-            run_lists(call, [[shape.job(Operand(source, target), load=None, save=None)]])
-        return target.tobytes()
+        size = len(flat(state, "state"))
+        return bytes(self._hasher.one(Shape.permutation(size, rounds), state, size))
 
     def isap(self, key: Any, variant: str = "k-128a") -> AeadCipher:
         """ISAP-K-128A or ISAP-K-128: the recommended authenticated encryption."""

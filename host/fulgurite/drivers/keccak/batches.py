@@ -1,67 +1,59 @@
 """Many short messages as a few commands, each of which hashes rows of one length."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ...layouts.keccak import Batch
-from ..buffers import Bytes
-from .jobs import MAX_TRANSFER_BYTES, Addresses, Job, Operand
+from .jobs import Job
 from .sponges import Shape
+from .steps import MAX_TRANSFER_BYTES, Value
 
 # Beside a longer message or output, a command of its own costs little.
 LONGEST_BYTES = 4096
 _MOST_MESSAGES = (1 << Batch.FIELDS["messages"][1]) - 1
 
 
-@dataclass(frozen=True)
-class Rows:
-    """One command's messages: their places among the caller's, and room for their outputs."""
+class _Rows(NamedTuple):
+    shape: Shape
+    pad: bool
 
-    places: Sequence[int]
-    outputs: Bytes
-    job: Job
+    def commands(self, value: Value, local: bool) -> Iterator[Batch]:
+        yield Batch(
+            **self.shape.fields(self.pad, value, local),
+            messages=value("messages"),
+            source_stride=value("length"),
+        )
 
 
 def in_rows(
-    shape: Shape, messages: Mapping[int, bytes], size: int, buffer_bytes: int
-) -> Iterator[Rows]:
-    """Messages of several lengths are padded here, so that few lengths remain."""
-    ragged = len(set(map(len, messages.values()))) > 1
+    shape: Shape, messages: dict[int, bytes], size: int, buffer_bytes: int
+) -> Iterator[tuple[Sequence[int], Job]]:
+    """Each job, after the places of its messages among the caller's.
+
+    Messages of several lengths are padded here, so that few lengths remain.
+    """
+    lengths = set(map(len, messages.values()))
     groups: dict[int, dict[int, bytes]] = defaultdict(dict)
-    for place, message in messages.items():
-        row = message + shape.padding(len(message)) if ragged else message
-        groups[len(row)][place] = row
-    for length, group in groups.items():
+    if len(lengths) == 1:
+        groups[min(lengths)] = messages
+    else:
+        paddings = {length: shape.padding(length) for length in lengths}
+        for place, message in messages.items():
+            row = message + paddings[len(message)]
+            groups[len(row)][place] = row
+    step = _Rows(shape, pad=len(lengths) == 1)
+    for length, group in sorted(groups.items()):
         room = min(buffer_bytes, MAX_TRANSFER_BYTES) // max(length + size, 1)
-        step = min(max(room, 1), _MOST_MESSAGES)
+        most = min(max(room, 1), _MOST_MESSAGES)
         places, rows = list(group), list(group.values())
-        for first in range(0, len(rows), step):
-            some = rows[first : first + step]
+        for first in range(0, len(rows), most):
+            some = rows[first : first + most]
+            values = {"messages": len(some), "length": length, "output_length": size}
             source = np.frombuffer(b"".join(some), np.uint8)
-            outputs = np.empty(len(some) * size, np.uint8)
-            command = partial(_command, shape, len(some), length, size, not ragged)
-            job = Job((Operand(source), Operand(target=outputs)), command)
-            yield Rows(places[first : first + step], outputs, job)
-
-
-def _command(
-    shape: Shape, count: int, length: int, size: int, pad: bool, rows: Addresses, outputs: Addresses
-) -> Iterator[Batch]:
-    yield Batch(
-        wide=shape.width == 1600,
-        rate=shape.block_bytes,
-        rounds=shape.rounds,
-        suffix=shape.suffix if pad else 0,
-        messages=count,
-        source_local=rows.local,
-        source=rows.source,
-        source_stride=length,
-        length=length,
-        destination_local=outputs.local,
-        destination=outputs.destination,
-        output_length=size,
-    )
+            yield (
+                places[first : first + most],
+                Job(step, values, source, len(some) * size, apart=True),
+            )

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from ..buffers import as_bytes
+from ..buffers import flat
 from ..checks import integer
 
 MAX_OUTPUT_BYTES = 16 << 30
@@ -27,7 +27,7 @@ def output_length(value: Any) -> int:
 
 
 def sixteen_bytes(value: Any, name: str) -> bytes:
-    view = as_bytes(value, name)
-    if view.size != 16:
-        raise ValueError(f"{name} must have 16 bytes, not {view.size}")
+    view = flat(value, name)
+    if len(view) != 16:
+        raise ValueError(f"{name} must have 16 bytes, not {len(view)}")
     return view.tobytes()

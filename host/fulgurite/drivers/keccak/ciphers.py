@@ -1,30 +1,23 @@
 """The keyed modes. A message is one command, because a keyed state never leaves the chip."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pynq.buffer import PynqBuffer
 
 from ...errors import HardwareError, InvalidTag
 from ...layouts.base import Command
 from ...layouts.keccak import Crypt, Mode, Open, OpenMasked, Seal, Unmask
 from ...layouts.platform import KeyKind
-from ..buffers import Bytes, apart_from, as_bytes, snapshot
+from ..buffers import apart_from, as_bytes, checked_output, flat, snapshot
 from ..call import Call
 from ..checks import integer_within
+from ..keys import Holdable, Key
 from ..runner import Runner
-from . import checks
-from .jobs import (
-    MAX_TRANSFER_BYTES,
-    Addresses,
-    Job,
-    Operand,
-    in_lists,
-    result_of,
-    run_lists,
-    target_for,
-)
+from . import checks, steps
+from .jobs import Job, address_of, run_jobs
 from .sponges import FULL_ROUNDS
+from .steps import MAX_TRANSFER_BYTES, Value, in_lines
 
 TAG_BYTES = 16
 MAX_MESSAGE_BYTES = MAX_TRANSFER_BYTES - TAG_BYTES  # plaintext and associated data together
@@ -33,11 +26,12 @@ ISAP_VARIANTS = {"k-128a": Mode.ISAP_K128A, "k-128": Mode.ISAP_K128}
 _READ_TWICE_BYTES = 256  # a second pass over so little costs less than a second command
 
 
-class KeccakKey:
+class KeccakKey(Key):
     """A key, with the only mode, rate and round count that its slot will allow."""
 
     def __init__(self, key: Any, mode: Mode, rate: int = 0, rounds: int = 0) -> None:
-        self._slot = checks.sixteen_bytes(key, "key") + bytes((mode, rate, rounds, 0))
+        slot = checks.sixteen_bytes(key, "key") + bytes((mode, rate, rounds, 0))
+        super().__init__(KeyKind.KECCAK, slot)
         self.mode = mode
 
     @classmethod
@@ -61,91 +55,121 @@ class KeccakKey:
             raise ValueError(f"variant must be 'k-128a' or 'k-128', not {variant!r}")
         return cls(key, ISAP_VARIANTS[variant.lower()])
 
-    def load(self, call: Call) -> int:
-        return call.load_key(self._slot, KeyKind.KECCAK)
+
+class _Ciphering(NamedTuple):
+    kind: type[Command]
+
+    def commands(self, value: Value, local: bool) -> Iterator[Command]:
+        kind: Any = self.kind
+        keyed = {name: value(name) for name in ("key_slot", "nonce", "length")}
+        keyed |= {"source_local": local, "destination_local": local}
+        own = {"source": value("source"), "destination": value("destination")}
+        if kind is not Crypt:
+            own |= {name: value(name) for name in ("associated", "associated_length")}
+            own["associated_local"] = local
+        if kind is OpenMasked:
+            yield kind(**keyed, **own | {"destination": value("scratch")})
+            yield Unmask(**keyed, source=value("scratch"), destination=value("destination"))
+        else:
+            yield kind(**keyed, **own)
 
 
-@dataclass(frozen=True)
-class _Message:
-    kind: Callable[..., Command]
-    nonce: int
-    length: int  # of the plaintext
-    text: Operand
-    associated: Bytes
-
-    def commands(
-        self, slot: int, masked: bool, text: Addresses, associated: Addresses
-    ) -> list[Command]:
-        fields = {"source": text.source, "destination": text.destination, "length": self.length}
-        if self.associated.size:
-            fields |= {"associated": associated.source, "associated_length": self.associated.size}
-            fields["associated_local"] = associated.local
-        keyed = {"key_slot": slot, "nonce": self.nonce}
-        keyed |= {"source_local": text.local, "destination_local": text.local}
-        if not masked:
-            return [self.kind(**keyed, **fields)]
-        return [
-            OpenMasked(**keyed, **fields | {"destination": text.scratch}),
-            Unmask(**keyed, source=text.scratch, destination=text.destination, length=self.length),
-        ]
-
-    def job(self, call: Call, slot: int, mode: Mode) -> Job:
-        masked = self.kind is Open and mode == Mode.AEAD and self.length > _READ_TWICE_BYTES
-        if masked and not self.text.staged_bytes(call.runner.device):
-            masked = self.length <= call.runner.max_buffer_bytes
-        text = replace(self.text, scratch_bytes=self.length if masked else 0)
-        return Job((text, Operand(self.associated)), partial(self.commands, slot, masked))
-
-
-def _message(
-    kind: Callable[..., Command], nonce: Any, data: Any, associated_data: Any, out: Any = None
-) -> _Message:
+def _values(kind: type[Command], nonce: Any, text_bytes: int, associated: int) -> dict[str, int]:
     number = int.from_bytes(checks.sixteen_bytes(nonce, "nonce"), "little")
-    source = as_bytes(data, "data")
-    associated = as_bytes(b"" if associated_data is None else associated_data, "associated_data")
-    length = source.size - (TAG_BYTES if kind is Open else 0)
+    length = text_bytes - (TAG_BYTES if kind is Open else 0)
     if length < 0:
-        raise InvalidTag(f"{source.size} bytes are too few to hold a tag of {TAG_BYTES}")
-    if length + associated.size > MAX_MESSAGE_BYTES:
+        raise InvalidTag(f"{text_bytes} bytes are too few to hold a tag of {TAG_BYTES}")
+    if length + associated > MAX_MESSAGE_BYTES:
         raise ValueError(
             f"a message and its associated data have at most {MAX_MESSAGE_BYTES:,} bytes together, "
-            f"not {length + associated.size:,}: split it, and give each part a nonce of its own"
+            f"not {length + associated:,}: split it, and give each part a nonce of its own"
         )
-    target = target_for(out, length + (TAG_BYTES if kind is Seal else 0))
-    return _Message(kind, number, length, Operand(apart_from(target, source), target), associated)
+    return {"nonce": number, "length": length, "associated_length": associated}
 
 
-def _check_nonces_differ(messages: Iterable[_Message]) -> None:
+def _check_nonces_differ(jobs: Iterable[Job]) -> None:
     first_use: dict[int, int] = {}
-    for index, message in enumerate(messages):
-        if (first := first_use.setdefault(message.nonce, index)) != index:
+    for index, job in enumerate(jobs):
+        if (first := first_use.setdefault(job.values["nonce"], index)) != index:
             raise ValueError(
                 f"messages {first} and {index} have one nonce, "
                 "which would give away the XOR of their plaintexts"
             )
 
 
-class _Cipher:
+def _told(error: HardwareError) -> Exception:
+    if error.fault != "bad_tag":
+        return error
+    return InvalidTag("the tag is wrong for this key, nonce, associated data and ciphertext")
+
+
+class _Cipher(Holdable):
     def __init__(self, runner: Runner, key: KeccakKey) -> None:
+        super().__init__(runner, key)
         self._runner, self._key = runner, key
 
     def _one(self, kind: type[Command], nonce: Any, data: Any, associated: Any, out: Any) -> Any:
-        message = _message(kind, nonce, data, associated, out)
-        self._run([message])
-        return result_of(out, message.text.target)
+        associated = b"" if associated is None else associated
+        if out is not None or isinstance(data, PynqBuffer) or isinstance(associated, PynqBuffer):
+            job = self._job(kind, nonce, data, associated, out)
+            self._run([job])
+            return job.result if out is None else out
+        text, extra = flat(data, "data"), flat(associated, "associated_data")
+        values = _values(kind, nonce, len(text), len(extra))
+        try:
+            return self._runner.perform(self._staged, kind, values, text, extra)
+        except HardwareError as error:
+            raise _told(error) from None
 
-    def _run(self, messages: Sequence[_Message]) -> None:
+    def _staged(
+        self,
+        call: Call,
+        kind: type[Command],
+        values: dict[str, int],
+        text: memoryview,
+        associated: memoryview,
+    ) -> bytes:
+        """The usual call, whose time is all Python's if it is short."""
+        size = values["length"] + (TAG_BYTES if kind is Seal else 0)
+        room = in_lines(max(len(text), size))
+        staging = call.borrow(room + len(associated), secret=True, read_back=True)
+        staging.write(text)
+        if associated:
+            staging.write(associated, room)
+        staging.flush()
+        values["source"] = values["destination"] = values["scratch"] = staging.address
+        values["associated"] = staging.address + room
+        (values["key_slot"],) = call.load(self._key)
+        steps.start(call, self._runner, self._step(kind, size), values)
+        call.wait()
+        if kind is Seal and not associated:
+            call.declassify(staging)
+        staging.invalidate()
+        return staging.read(size)
+
+    def _step(self, kind: type[Command], size: int) -> _Ciphering:
+        masked = kind is Open and self._key.mode == Mode.AEAD and size > _READ_TWICE_BYTES
+        return _Ciphering(OpenMasked if masked else kind)
+
+    def _job(self, kind: type[Command], nonce: Any, data: Any, associated: Any, out: Any) -> Job:
+        source, extra = as_bytes(data, "data"), as_bytes(associated, "associated_data")
+        values = _values(kind, nonce, source.size, extra.size)
+        size = values["length"] + (TAG_BYTES if kind is Seal else 0)
+        step, target = self._step(kind, size), None
+        if out is not None:
+            target = checked_output(out, size)
+            source = apart_from(target, source)
+            direct = all(address_of(side, self._runner.device) for side in (source, target))
+            if direct and size > self._runner.max_buffer_bytes:  # no room for the masked text
+                step = _Ciphering(kind)
+        return Job(step, values, source, size, target, extra, needs_scratch=step.kind is OpenMasked)
+
+    def _run(self, jobs: Sequence[Job]) -> None:
         try:
             with self._runner.call() as call:
-                slot = self._key.load(call)
-                jobs = (message.job(call, slot, self._key.mode) for message in messages)
-                run_lists(call, in_lists(call, jobs))
+                run_jobs(call, self._runner, jobs, key_slot=call.load(self._key)[0])
         except HardwareError as error:
-            if error.fault != "bad_tag":
-                raise
-            raise InvalidTag(
-                "the tag is wrong for this key, nonce, associated data and ciphertext"
-            ) from None
+            raise _told(error) from None
 
 
 class AeadCipher(_Cipher):
@@ -180,13 +204,12 @@ class AeadCipher(_Cipher):
             if not isinstance(message, tuple | list) or len(message) != 3:
                 raise TypeError("each message must be a tuple (nonce, data, associated_data)")
             nonce, data, associated = message
-            if associated is not None:
-                associated = snapshot(associated, "associated_data", messages)
-            checked.append(_message(kind, nonce, snapshot(data, "data", messages), associated))
+            extra = b"" if associated is None else snapshot(associated, "associated_data", messages)
+            checked.append(self._job(kind, nonce, snapshot(data, "data", messages), extra, None))
         if kind is Seal:
             _check_nonces_differ(checked)
         self._run(checked)
-        return [message.text.target.tobytes() for message in checked]
+        return [job.result for job in checked]
 
 
 class StreamCipher(_Cipher):

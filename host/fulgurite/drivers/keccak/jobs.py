@@ -1,172 +1,185 @@
-"""Runs commands whose inputs and outputs differ in length, many to a list."""
+"""Runs independent jobs, many to a list. Each byte that is staged is copied once."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ...commands import CommandList
-from ...layouts.base import Command
-from ..buffers import Bytes, checked_output, is_dma_buffer
+from ...commands import CommandList, variable
+from ..buffers import Bytes, is_dma_buffer
 from ..call import MAX_COMMANDS, Call
+from ..memory import DeviceBuffer
+from ..plan import Plan
+from ..runner import Runner
 from . import windows
+from .steps import Step, Value, in_lines
 
-MAX_TRANSFER_BYTES = (1 << 26) - 1
-_ALIGNMENT = 16  # the DMA's line
-_MOST_JOBS = MAX_COMMANDS // 2  # leaves room for the windows' copies
-
-
-def nothing() -> Bytes:
-    return np.empty(0, np.uint8)
+_MOST_JOBS = MAX_COMMANDS // 4  # of two commands, with room for the windows' copies
+_MOST_PLANNED_JOBS = 4096  # the variables of more would take tens of megabytes to keep
+_NOTHING = np.empty(0, np.uint8)
 
 
-def _staged(side: Bytes, device: object) -> int:
+def address_of(side: Any, device: object) -> int | None:
+    """Of a buffer that needs no staging."""
     plain = type(side) is np.ndarray  # the usual case, and quick to tell
-    return side.size if plain or not is_dma_buffer(side, device) else 0
+    return None if plain or not is_dma_buffer(side, device) else int(side.device_address)
 
 
-@dataclass
-class Operand:
-    """Bytes that a command reads, and room for what it writes. Staged, the two share memory."""
-
-    source: Bytes = field(default_factory=nothing)
-    target: Bytes = field(default_factory=nothing)
-    scratch_bytes: int = 0  # staged even if both of those are used in place
-
-    def staged_bytes(self, device: object) -> int:
-        size = max(_staged(self.source, device), _staged(self.target, device), self.scratch_bytes)
-        return size + -size % _ALIGNMENT
-
-
-@dataclass(frozen=True)
-class Addresses:
-    source: int
-    destination: int
-    local: bool = False  # both are in the scratchpad
-    scratch: int = 0
-
-
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Job:
-    operands: Sequence[Operand]
-    commands: Callable[..., Iterable[Command]]  # takes the Addresses of each operand
+    """Its `size` bytes of output go into `target`, or else become its `result`.
 
-    def staged_bytes(self, device: object) -> int:
-        return sum([operand.staged_bytes(device) for operand in self.operands])
+    Staged, the output replaces the source, unless the job keeps them `apart`.
+    """
 
-    def is_all_staged(self, device: object) -> bool:
-        sides = (side for operand in self.operands for side in (operand.source, operand.target))
-        return all(_staged(side, device) == side.size for side in sides)
-
-
-def target_for(out: Any, size: int) -> Bytes:
-    return np.empty(size, np.uint8) if out is None else checked_output(out, size)
-
-
-def result_of(out: Any, target: Bytes) -> Any:
-    return target.tobytes() if out is None else out
+    step: Step
+    values: dict[str, int]
+    source: Bytes
+    size: int
+    target: Bytes | None = None
+    associated: Bytes = field(default_factory=lambda: _NOTHING)
+    apart: bool = False
+    needs_scratch: bool = False  # as long as its output, even if nothing else is staged
+    result: bytes = b""
 
 
-def in_lists(call: Call, jobs: Iterable[Job]) -> Iterator[list[Job]]:
-    """Packs independent jobs of one command each into as few lists as the limits allow."""
-    listed: list[Job] = []
+class _Placed:
+    """Where a job's operands lie: at their own addresses, or at offsets in the staging buffer."""
+
+    __slots__ = ("addresses", "job", "offsets", "size")
+
+    def __init__(self, job: Job, device: object) -> None:
+        sides = {"source": job.source, "destination": job.target, "associated": job.associated}
+        found = ((name, address_of(side, device)) for name, side in sides.items())
+        self.job, self.addresses = job, {name: at for name, at in found if at is not None}
+        read = 0 if "source" in self.addresses else in_lines(job.source.size)
+        written = 0 if "destination" in self.addresses and not job.needs_scratch else job.size
+        output = read if job.apart else 0
+        end = max(read, output + in_lines(written))
+        self.offsets = {"source": 0, "destination": output, "scratch": output, "associated": end}
+        self.size = end + (0 if "associated" in self.addresses else in_lines(job.associated.size))
+
+    def values(self, start: int) -> dict[str, int]:
+        staged = {name: start + offset for name, offset in self.offsets.items()}
+        return self.job.values | staged | self.addresses
+
+    def fill(self, call: Call, staging: DeviceBuffer, start: int) -> None:
+        job: Any = self.job
+        for name, side in (("source", job.source), ("associated", job.associated)):
+            if name in self.addresses:
+                call.keep(side)
+                side.flush()
+            elif side.size:
+                staging.write(side, start + self.offsets[name])
+        if "destination" in self.addresses:
+            call.keep(job.target)
+            job.target.flush()  # a dirty cache line could later overwrite the result
+
+    def empty(self, staging: DeviceBuffer, start: int) -> None:
+        job: Any = self.job
+        offset = start + self.offsets["destination"]
+        if job.target is None:
+            job.result = staging.read(job.size, offset)
+        elif "destination" in self.addresses:
+            job.target.invalidate()
+        elif job.size:
+            staging.hand_to(job.target, job.size, offset)
+            if is_dma_buffer(job.target):
+                job.target.flush()  # it is out of this overlay's reach
+
+
+def run_jobs(call: Call, runner: Runner, jobs: Iterable[Job], **shared: int) -> None:
+    """Rings as few doorbells as the limits allow. The `shared` values are those of every job."""
+    lists = list(_in_lists((_Placed(job, runner.device) for job in jobs), runner.max_buffer_bytes))
+    if not lists:
+        return
+    size = max(sum(each.size for each in listed) for listed in lists)
+    read = max(sum(each.job.size for each in listed if each.size) for listed in lists)
+    staging = call.borrow(size, secret=True, read_back=4 * read >= size)
+    for listed in lists:
+        _List(runner, listed, shared).run(call, staging)
+
+
+def _in_lists(jobs: Iterable[_Placed], most_bytes: int) -> Iterator[list[_Placed]]:
+    listed: list[_Placed] = []
     staged = 0
     for job in jobs:
-        size = job.staged_bytes(call.runner.device)
-        if listed and (staged + size > call.runner.max_buffer_bytes or len(listed) == _MOST_JOBS):
+        if listed and (staged + job.size > most_bytes or len(listed) == _MOST_JOBS):
             yield listed
             listed, staged = [], 0
         listed.append(job)
-        staged += size
+        staged += job.size
     if listed:
         yield listed
 
 
-def run_lists(call: Call, lists: Iterable[Sequence[Job]]) -> None:
-    """A doorbell for each list. Its targets are written before the next one's sources are read."""
-    lists, device = list(lists), call.runner.device
-    sizes = [sum(job.staged_bytes(device) for job in jobs) for jobs in lists]
-    staging = call.buffer(max(sizes, default=0), secret=True)
-    for jobs, size in zip(lists, sizes, strict=True):
-        _List(call, staging[:size]).run(jobs)
-
-
 class _List:
-    def __init__(self, call: Call, staging: Any) -> None:
-        self._call, self._staging = call, staging
-        self._plain = np.asarray(staging)  # slicing a pynq buffer is slow
-        self._address = int(staging.device_address)
-        self._used = 0
-        room = call.runner.parameters["scratchpad_kib"] * 1024 // windows.WINDOWS
+    """A job in a window has constant addresses and lengths. Every other value is a variable."""
+
+    def __init__(self, runner: Runner, jobs: list[_Placed], shared: Mapping[str, int]) -> None:
+        self._runner, self._shared = runner, shared
+        room = runner.parameters["scratchpad_kib"] * 1024 // windows.WINDOWS
         self._window_bytes = min(room, windows.MOST_WINDOW_BYTES)
-        self._staged_targets: list[tuple[Any, int]] = []
-        self._direct_targets: list[Any] = []
+        longest = self._window_bytes // windows.FEWEST_IN_WINDOW
+        short = [job for job in jobs if 0 < job.size <= longest and not job.addresses]
+        self._short = short if len(short) >= windows.FEWEST_IN_LIST else []
+        in_windows = set(self._short)
+        self._others = [job for job in jobs if job not in in_windows]
 
-    def run(self, jobs: Sequence[Job]) -> None:
+    def run(self, call: Call, staging: DeviceBuffer) -> None:
+        values, starts, start = dict(self._shared), {}, 0
+        for job in (*self._short, *self._others):
+            job.fill(call, staging, start)
+            starts[job], start = start, start + job.size
+        staging.flush()
+        values["staging"] = staging.address
+        for index, job in enumerate(self._short):
+            values[f"short {index}"] = job.job.values.get("nonce", 0)
+        for index, job in enumerate(self._others):
+            own = job.values(staging.address + starts[job])
+            values |= {f"{name} {index}": number for name, number in own.items()}
+
+        if self._short:
+            call.wipe_on_failure()
+        if len(starts) > _MOST_PLANNED_JOBS:
+            call.run(self._commands(values.__getitem__))
+        else:
+            call.run(self._runner.cached(self._shape(), self._plan), values)
+        staging.invalidate()
+        for job, start in starts.items():
+            job.empty(staging, start)
+
+    def _shape(self) -> tuple[object, ...]:
+        short = ((job.job.step, *(job.job.values | {"nonce": 0}).values()) for job in self._short)
+        return __name__, self._window_bytes, tuple(short), *(job.job.step for job in self._others)
+
+    def _plan(self) -> Plan:
+        return self._runner.prepare(self._commands(variable))
+
+    def _commands(self, value: Value) -> CommandList:
+        def of_other(index: int, name: str) -> int:
+            return value(name if name in self._shared else f"{name} {index}")
+
         commands = CommandList()
-        short, others = self._split(jobs)
-        for job in others:
-            for command in job.commands(*map(self._place, job.operands)):
+        for index, job in enumerate(self._others):
+            for command in job.job.step.commands(partial(of_other, index), False):
                 commands.add(command)
-        if short:
-            self._call.wipe_on_failure()
-            windows.add_windows(commands, self._in_windows(short))
-        self._staging.flush()
-        self._call.run(commands)
+        if self._short:
+            windows.add_windows(commands, self._windows(value))
+        return commands
 
-        for buffer in (self._staging, *self._direct_targets):
-            buffer.invalidate()
-        for target, offset in self._staged_targets:
-            target[:] = self._plain[offset : offset + target.size]
-            if is_dma_buffer(target):
-                target.flush()  # it is out of this overlay's reach
-
-    def _split(self, jobs: Sequence[Job]) -> tuple[Sequence[Job], Sequence[Job]]:
-        """Those that gain by going through the scratchpad, and the others."""
-        device, longest = self._call.runner.device, self._window_bytes // windows.FEWEST_IN_WINDOW
-        short: list[Job] = []
-        others: list[Job] = []
-        for job in jobs:
-            gains = 0 < job.staged_bytes(device) <= longest and job.is_all_staged(device)
-            (short if gains else others).append(job)
-        return (short, others) if len(short) >= windows.FEWEST_IN_LIST else ((), jobs)
-
-    def _in_windows(self, jobs: Sequence[Job]) -> list[windows.Window]:
+    def _windows(self, value: Value) -> Sequence[windows.Window]:
         filled: list[windows.Window] = []
-        for job in jobs:
-            address = self._address + self._used
-            placed = [self._place(operand).source for operand in job.operands]
-            size = self._address + self._used - address
-            if not filled or filled[-1].size + size > self._window_bytes:
+        shared, start = {name: value(name) for name in self._shared}, 0
+        for index, job in enumerate(self._short):
+            if not filled or filled[-1].size + job.size > self._window_bytes:
                 local = len(filled) % windows.WINDOWS * self._window_bytes
-                filled.append(windows.Window(address, local))
+                filled.append(windows.Window(value("staging") + start, local))
             window = filled[-1]
-            window.size += size
-            moved = (at - window.address + window.local for at in placed)
-            window.commands += job.commands(
-                *(Addresses(at, at, local=True, scratch=at) for at in moved)
-            )
+            own = job.values(window.local + window.size) | {"nonce": value(f"short {index}")}
+            window.commands += job.job.step.commands((own | shared).__getitem__, True)
+            window.size += job.size
+            start += job.size
         return filled
-
-    def _place(self, operand: Operand) -> Addresses:
-        offset = self._used
-        self._used += operand.staged_bytes(self._call.runner.device)
-        source, destination = self._direct(operand.source), self._direct(operand.target)
-        if source is None:
-            source = self._address + offset
-            self._plain[offset : offset + operand.source.size] = operand.source
-        if destination is not None:
-            self._direct_targets.append(operand.target)
-            return Addresses(source, destination, scratch=self._address + offset)
-        if operand.target.size:
-            self._staged_targets.append((operand.target, offset))
-        return Addresses(source, self._address + offset, scratch=self._address + offset)
-
-    def _direct(self, buffer: Any) -> int | None:
-        """The address of a buffer that needs no staging."""
-        if _staged(buffer, self._call.runner.device) == buffer.size:
-            return None
-        self._call.keep(buffer)
-        buffer.flush()  # a dirty cache line could later overwrite the result
-        return int(buffer.device_address)
