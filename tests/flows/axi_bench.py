@@ -16,6 +16,7 @@ from fulgurite.layouts.dma import Copy
 from fulgurite.layouts.platform import Fault, KeyKind
 
 LIST, SOURCE, DESTINATION, MEMORY_BYTES = 0x0FC0, 0x2000, 0x4000, 0x6000
+RECORD = 0x0100
 LIMIT = {"timeout_time": 100, "timeout_unit": "us"}
 
 
@@ -44,6 +45,7 @@ class Bench:
         await ClockCycles(self.dut.ap_clk, 1)
         await self.write(platform.IER, 1)
         await self.write(platform.GIE, 1)
+        await self.write(platform.RECORD_ADDRESS, RECORD)
         return self
 
     async def write(self, register, value):
@@ -55,15 +57,17 @@ class Bench:
         for command in commands:
             encoded.add(command)
         self.ram.write(LIST, bytes(encoded))
-        await self.write(platform.LIST_ADDRESS, LIST)
-        await self.write(platform.LIST_COUNT, len(encoded))
         assert self.dut.interrupt.value == 0
-        await self.write(platform.CTRL, platform.CTRL.pack(start=1))
+        await self.write(platform.DOORBELL, LIST | len(encoded))
         await RisingEdge(self.dut.interrupt)
         assert platform.CTRL.unpack(await self.host.read_dword(platform.CTRL.offset), "done")
         await self.write(platform.ISR, 1)
         status = await self.host.read_dword(platform.STATUS.offset)
         assert self.dut.interrupt.value == 0
+        shown = platform.STATUS, platform.DISPATCHED, platform.CYCLES_LOW, platform.CYCLES_HIGH
+        assert self.ram.read_dwords(RECORD, 4) == [
+            await self.host.read_dword(register.offset) for register in shown
+        ]
         return Fault(platform.STATUS.unpack(status, "code"))
 
     async def load_key(self, slot, key):
