@@ -10,6 +10,7 @@ import pytest
 import fulgurite
 from fulgurite.commands import CommandList, variable
 from fulgurite.drivers.aes import XtsKey
+from fulgurite.drivers.buffers import stream_through
 from fulgurite.drivers.overlap import overlapped
 from fulgurite.layouts.aes import Ecb, Xts
 from fulgurite.layouts.dma import Copy
@@ -194,3 +195,15 @@ def test_a_bad_piece_costs_none_before_it(ol):
         results.extend(encrypted(ol, [*FRAMES[:2], "text"]))
     assert results == EXPECTED[:2]
     assert_no_key(ol)
+
+
+@pytest.mark.parametrize("kind", ["bytes", "bytearray", "pynq"])
+def test_a_driver_may_build_a_list_for_each_piece(ol, kind):
+    def commands(offset, length, source, destination):
+        return listed(Copy(source=source, destination=destination, row_bytes=length))
+
+    out = {"bytes": None, "bytearray": bytearray(SIZE), "pynq": ol.runner.allocate(SIZE)}[kind]
+    with ol.runner.call() as call:
+        result = stream_through(call, FRAMES[0], out, [(0, 5), (5, 43), (48, 2000)], commands)
+    assert (bytes(result), ol.last_run.doorbells) == (FRAMES[0], 3)
+    assert out is None or result is out

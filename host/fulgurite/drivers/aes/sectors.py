@@ -46,6 +46,8 @@ class Sectors:
 
     def pieces(self, limit: int) -> list[tuple[int, int]]:
         """Offsets and lengths of whole units: at most `limit` bytes, or else one unit."""
+        if self.size <= limit:
+            return [(0, self.size)]
         stride = max(limit // self._unit, 1) * self._unit
         starts = list(range(0, self._last_offset + 1, stride))
         if self.size - starts[-1] > limit and starts[-1] != self._last_offset:
