@@ -13,7 +13,7 @@ from .memory import DeviceBuffer
 from .overlap import overlapped
 from .runner import Runner
 
-__all__ = ["Job", "streamed", "transform"]
+__all__ = ["PIECE_BYTES", "Job", "streamed", "transform"]
 
 
 def transform(runner: Runner, data: Any, out: Any, job: Job) -> Any:
