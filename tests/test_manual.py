@@ -35,6 +35,8 @@ def test_the_python_on_a_page_runs(page, tmp_path, monkeypatch):
     code = "\n".join(re.findall(r"^```python\n(.*?)^```$", page.read_text(), re.S | re.M))
     if "import seal" in code:
         pytest.importorskip("seal", reason="seal-python is not installed")
+    if "import tenseal" in code:
+        pytest.importorskip("tenseal", reason="TenSEAL is not installed")
     names = {}
     exec(code, names)
     assert names["ol"].last_run.cycles > 0

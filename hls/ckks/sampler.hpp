@@ -1,15 +1,16 @@
-// The sampler: fills an area of the scratchpad with noise, for the NTT engine's sweeps to add.
+// Fills an area of the scratchpad with noise, for the NTT engine's sweeps to add.
 //
-//   key slot -> Shake -> Sampler -> scratchpad
-//
-// Rate: a coefficient in 63 of 64 clocks. Only the chunks that it drops change its time.
+// It starts when it leaves reset. Rate: a coefficient in 63 of 64 clocks. Only the chunks that it
+// drops change its time.
 #pragma once
 
-#include "../ntt/config.hpp"
-#include "../platform/ports.hpp"
+#include <array>
+#include <cstdint>
+
+#include "../common/select.hpp"
 #include "../scratchpad/ports.hpp"
 #include "datapath.hpp"
-#include "layout.hpp"
+#include "ports.hpp"
 
 namespace fulgurite {
 namespace ckks {
@@ -18,65 +19,60 @@ template <unsigned MaxDegree>
 class Sampler {
  public:
   struct In {
-    Dispatch command;
-    Bits<3> key_kind;
-    Stream<Chunk> chunk;
-    FULGURITE_PINS(command, key_kind, chunk)
+    Bits<4> log_degree;
+    Bit area;
+    Stream<Word> word;
+    FULGURITE_PINS(log_degree, area, word)
   };
   struct Out {
-    KeySlotIndex slot;
-    Bits<32> label;
+    Bit word_ready;
     scratchpad::WordWrite write;
-    Bit idle, done;
-    FaultCode fault;
-    FULGURITE_PINS(slot, label, write, idle, done, fault)
+    Bit done;
+    FULGURITE_PINS(word_ready, write, done)
   };
 
-  Out outputs() const { return {job_.key_slot, job_.label, write_, Bit(!drawing_), done_, fault_}; }
+  Out outputs() const { return {Bit(wants_word()), write_, done_}; }
 
   void tick(const In& in) {
-    store();
+    store(in.area);
+    last_ = ~(~0U << in.log_degree);
     draw_ = {Bit(tally_.valid && !tally_.data.rejected()), tally_.data.draw().byte()};
-    tally_ = {Bit(in.chunk.valid && drawing_), Tally::of(in.chunk.data)};
-
-    if (key_shown_) {
-      drawing_ = in.key_kind == platform::KeyKind::kSeed;
-      if (!drawing_) fault_ = platform::Fault::kBadKey;
-    }
-    key_shown_ = key_asked_;
-    key_asked_ = in.command.is(Sample::kOpcode);
-    if (key_asked_) start(Sample::decode(in.command.words));
+    tally_ = {chunk_.valid, Tally::of(chunk_.data)};
+    cut(in.word);
   }
 
  private:
-  static constexpr int kMaxLogDegree = bits_for(MaxDegree - 1);
+  static_assert(4 * kChunkBits == 3 * 64, "three words make four chunks");
 
-  void start(const Sample& command) {
-    job_ = command;
-    next_ = 0;
-    last_ = ~(~0U << command.log_degree);
-    if (command.log_degree < ntt::kLeastLogDegree || command.log_degree > kMaxLogDegree) {
-      fault_ = platform::Fault::kBadCommand;
-    }
+  bool wants_word() const { return quarter_ != 3; }
+
+  void cut(const Stream<Word>& in) {
+    const std::uint64_t word = in.data, held = held_;
+    const std::array<Chunk, 4> chunks{Chunk(word), Chunk(held >> 48 | word << 16),
+                                      Chunk(held >> 32 | word << 32), Chunk(held >> 16)};
+    chunk_ = {Bit(in.valid || !wants_word()), pick(chunks, quarter_)};
+    quarter_ += chunk_.valid;
+    if (in.valid) held_ = word;
   }
 
-  void store() {
-    const bool stores = draw_.valid && drawing_;
+  void store(bool area) {
+    const bool stores = draw_.valid && !full_;
     write_.enable = stores && next_ % ntt::kDrawsInWord == ntt::kDrawsInWord - 1;
-    write_.address = ntt::noise_word(MaxDegree, job_.area, next_);
+    write_.address = ntt::noise_word(MaxDegree, area, next_);
     if (stores) write_.data = write_.data >> 8 | std::uint64_t{draw_.data} << 56;
     done_ = stores && next_ == last_;
-    if (done_) drawing_ = false;
+    if (done_) full_ = true;
     next_ += stores;
   }
 
-  Sample job_;
-  Bit key_asked_, key_shown_, drawing_, done_;
-  FaultCode fault_;
+  Word held_;
+  Bits<2> quarter_;
+  Stream<Chunk> chunk_;
   Stream<Tally> tally_;
   Stream<Bits<8>> draw_;
-  Bits<kMaxLogDegree> next_, last_;
+  Bits<bits_for(MaxDegree - 1)> next_, last_;
   scratchpad::WordWrite write_;
+  Bit full_, done_;
 };
 
 }  // namespace ckks

@@ -12,7 +12,7 @@ pytest.importorskip("seal", reason="seal-python is not installed")
 
 from fulgurite.applications import video
 from fulgurite.applications.video.packing import pack, unpack
-from fulgurite.drivers.ckks.context import Context
+from fulgurite.drivers.ckks.seal.framing import uncompressed
 
 
 def noise(*shape):
@@ -32,17 +32,28 @@ def test_a_slot_holds_the_next_bits_of_the_frame(data, bits):
     assert unpack(slots + 0.4 / 2 ** (bits - 1), bits, len(data)).tobytes() == data
 
 
-def test_seal_finds_the_exact_motion_without_the_secret(overlay, monkeypatch):
-    made, keygen = [], Context.keygen
-    monkeypatch.setattr(Context, "keygen", lambda ctx: made.append(keygen(ctx)) or made[-1])
-    camera, clip = video.Camera(overlay("ckks30")), noise(2, 33, 64)
-    exchange = video.exchange(camera, clip)
-    assert np.array_equal(exchange.answers[0], (clip[1].astype(int) - clip[0]) ** 2)
+@pytest.mark.parametrize(("key", "gain"), [("public", 2), ("secret", 4)])
+def test_seal_finds_the_exact_motion_in_few_bytes_and_without_the_secret(overlay, key, gain):
+    ol, clip = overlay("ckks30"), noise(3, 33, 64)
+    clip[1], clip[2, 1:] = 255, clip[0, 1:]  # also a whole frame at the limit, and no change
+    clip[0, :32], clip[2, :8] = 0, 255
+    viewer = video.Viewer(ol)
+    exchange = video.exchange(video.Camera(ol, key=getattr(viewer, key)), clip, viewer)
+    assert np.array_equal(exchange.answers, np.diff(clip.astype(int), axis=0) ** 2)
     assert (exchange.exact_share, exchange.rates.ciphertexts) == (1, 2)
-    ((key, _),) = made
-    secret = key.residues[0, :4].tobytes()
-    assert secret in key.to_seal()
-    assert not any(secret in data for data in (*camera.public_files(), *exchange.last_sent))
+    assert max(map(len, exchange.last_sent)) < 2 * 3 * 4096 * 8 / gain
+    secret = viewer.secret.residues[0, :4].tobytes()
+    assert secret in uncompressed(viewer.secret.to_seal(), 1 << 20)
+    for data in (*viewer.public_files(), *exchange.last_sent):
+        assert secret not in uncompressed(data, 1 << 20)
+
+
+def test_a_camera_encrypts_under_the_public_key_over_the_primes_it_is_given(overlay):
+    camera = video.Camera(overlay("ckks30"), primes=3)
+    assert camera.key is camera.viewer.public
+    exchange = video.exchange(camera, noise(2, 4, 4))
+    assert len(camera.context.ciphertext_from_seal(exchange.last_sent[0]).primes) == 3
+    assert exchange.exact_share == 1
 
 
 def test_rises_worked_example_comes_back_exact(overlay):
@@ -55,7 +66,7 @@ def test_rises_worked_example_comes_back_exact(overlay):
     assert rates.link(100, least=True) == pytest.approx(45.2, abs=0.1)
     camera.encrypt(clip[0, 0])
     assert 2.8 * ol.last_run.cycles < rates.cycles < 3 * ol.last_run.cycles
-    assert 0 < rates.together < rates.overlay == 1e8 / rates.cycles
+    assert 0 < rates.together <= rates.overlay == 1e8 / rates.cycles
 
 
 def test_one_prime_keeps_a_pixel_a_slot_and_refuses_rises_packing(overlay):
@@ -68,15 +79,15 @@ def test_one_prime_keeps_a_pixel_a_slot_and_refuses_rises_packing(overlay):
 def test_an_answer_that_would_show_its_noise_is_refused(overlay):
     camera, frame = video.Camera(overlay("ckks30")), np.full((32, 64), 128, np.uint8)
     (sent,) = camera.encrypt(frame)  # its slots are zero, so nothing but noise is magnified
-    assert np.array_equal(camera.decrypt_frame([sent], frame.shape), frame)
-    magnified = dataclasses.replace(camera.context.ciphertext_from_seal(sent), scale=2.0**20)
-    for decrypt in (camera.decrypt_frame, camera.decrypt_motion):
+    assert np.array_equal(camera.viewer.decrypt_frame([sent], frame.shape), frame)
+    magnified = dataclasses.replace(camera.context.ciphertext_from_seal(sent), scale=2.0**16)
+    for decrypt in (camera.viewer.decrypt_frame, camera.viewer.decrypt_motion):
         with pytest.raises(ValueError, match="not whole numbers"):
             decrypt([magnified.to_seal()], frame.shape)
         with pytest.raises(ValueError, match="takes 1 ciphertexts, not 2"):
             decrypt([sent, sent], frame.shape)
     with pytest.raises(ValueError, match="secret key is not its own"):
-        video.Camera(overlay("ckks30")).decrypt_frame([sent], frame.shape)
+        video.Viewer(overlay("ckks30")).decrypt_frame([sent], frame.shape)
 
 
 def test_bad_arguments_are_named(overlay):
@@ -86,6 +97,8 @@ def test_bad_arguments_are_named(overlay):
         (lambda: video.Camera(ol, "tight"), ValueError, "unknown packing"),
         (lambda: video.Camera(ol, degree=2048), ValueError, "degree must be"),
         (lambda: video.exchange(camera, noise(1, 4, 4)), ValueError, "2 or more"),
+        (lambda: video.Camera(ol, primes=1), ValueError, "no room for the noise"),
+        (lambda: video.Camera(ol, key=camera.key).viewer, ValueError, "was given its key"),
         (lambda: camera.encrypt(np.zeros((4, 4))), TypeError, "uint8"),
         (lambda: video.generated_clip("vga"), ValueError, "unknown size"),
         (lambda: video.Server(camera.context.to_seal()).motion([], []), ValueError, "key"),
@@ -100,7 +113,7 @@ def test_the_command_takes_an_animation(command, tmp_path):
     clip = video.read_clip([tmp_path / "a.gif"] * 2, "QVGA", frames=4)
     assert clip.shape == (4, 240, 320) and clip[:, 9, 9].tolist() == [10, 90, 200, 10]
 
-    options = ("--packing", "rise", "--frames", 1, "--picture", tmp_path / "a.png")
+    options = ("--packing", "rise", "--secret-key", "--frames", 1, "--picture", tmp_path / "a.png")
     code, printed = command("video", tmp_path / "a.gif", *options)
     assert code == 0 and "100.000% of the pixels" in printed and "generated" not in printed
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")

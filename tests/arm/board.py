@@ -37,7 +37,7 @@ def encrypt(folder):
         "question": ctx.encrypt(public, np.load(folder / "values.npy"), 2.0**40),
     }
     for name, item in made.items():
-        (folder / name).write_bytes(item.to_seal())
+        (folder / name).write_bytes(item.to_seal(compress=False))
 
 
 def decrypt(folder):

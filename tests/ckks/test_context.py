@@ -52,7 +52,7 @@ def test_many_rows_share_a_list(overlay):
 
     before = ol.device.cycle
     for arguments, error, message in (
-        ((secret, rows), TypeError, "must be a PublicKey"),
+        ((b"key", rows), TypeError, "must be a PublicKey"),
         ((public, 1), TypeError, "iterable of rows"),
         ((public, [1, 2]), ValueError, "one row"),
         ((public, [[1], [math.nan]]), ValueError, "NaN"),
@@ -184,7 +184,7 @@ def test_rotation_keys_are_held_once_while_they_are_made(overlay):
     tracemalloc.start()
     try:
         keys = ctx.galois_keys(secret, range(40))
-        assert tracemalloc.get_traced_memory()[1] < 1.6 * keys.residues.nbytes
+        assert tracemalloc.get_traced_memory()[1] < keys.residues.nbytes
     finally:
         tracemalloc.stop()
 

@@ -4,6 +4,7 @@ import contextlib
 import struct
 import tracemalloc
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +19,9 @@ COMPRESSORS = {1: zlib.compress, 2: zstandard.compress}
 @pytest.fixture
 def saved(small):
     if not hasattr(small, "saved"):
-        small.saved = small.ctx.encrypt(small.public, small.values, small.scale).to_seal()
+        small.saved = small.ctx.encrypt(small.public, small.values, small.scale).to_seal(
+            compress=False
+        )
     return small.saved
 
 
@@ -32,15 +35,28 @@ def framed(data, mode, body):
     return bytes(patched(patched(data[:16], 5, "B", mode), 8, "Q", 16 + len(body)) + body)
 
 
-def test_objects_come_back_unchanged(small, saved):
+def test_objects_come_back_unchanged(small):
     ctx = small.ctx
     for read, data in [
-        (ctx.ciphertext_from_seal, saved),
+        (ctx.ciphertext_from_seal, ctx.encrypt(small.public, [1], small.scale).to_seal()),
+        (ctx.ciphertext_from_seal, ctx.encrypt(small.secret, [1], small.scale).to_seal()),
         (ctx.public_key_from_seal, small.public.to_seal()),
         (ctx.secret_key_from_seal, small.secret.to_seal()),
         (small.ol.ckks.context_from_seal, ctx.to_seal()),
     ]:
         assert read(np.frombuffer(data, np.uint8)).to_seal() == data
+
+
+def test_files_of_commit_c2df34d_open_whole(small):
+    files = {path.stem: path.read_bytes() for path in Path(__file__).parent.glob("released/*")}
+    ctx = small.ol.ckks.context_from_seal(files["parameters"], allow_insecure=True)
+    read = {
+        kind: getattr(ctx, f"{kind}_key_from_seal")(files[kind]) for kind in ("secret", "public")
+    }
+    read |= {"parameters": ctx, "ciphertext": ctx.ciphertext_from_seal(files["ciphertext"])}
+    assert {name: item.to_seal(compress=False) for name, item in read.items()} == files
+    for ciphertext in (read["ciphertext"], ctx.encrypt(read["public"], [1.5, -2], 2**22)):
+        assert ctx.decrypt(read["secret"], ciphertext)[:2] == pytest.approx([1.5, -2], abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +143,9 @@ def test_a_key_for_other_parameters_is_refused(small):
 )
 def test_bad_saved_parameters_are_refused(small, offset, layout, value, message):
     with pytest.raises(ValueError, match=message):
-        small.ol.ckks.context_from_seal(patched(small.ctx.to_seal(), offset, layout, value))
+        small.ol.ckks.context_from_seal(
+            patched(small.ctx.to_seal(compress=False), offset, layout, value)
+        )
 
 
 @pytest.mark.parametrize("mode", COMPRESSORS)

@@ -80,7 +80,7 @@ def test_precise_encryption_divides_with_exact_rounding(overlay, sizes):
 
 
 def test_each_of_many_rows_has_its_own_labels_in_kept_lists_too(overlay, monkeypatch):
-    monkeypatch.setattr("fulgurite.drivers.ckks.context.RESIDUES_A_LIST", 2 * 256)
+    monkeypatch.setattr("fulgurite.drivers.ckks.batches.RESIDUES_A_LIST", 2 * 256)
     ol = overlay("ckks30")
     ctx = ol.ckks.context(256, [30], allow_insecure=True)
     key = PublicKey(ctx.parameters, np.zeros((2, 1, 256), np.uint64))  # the halves are the errors
@@ -192,13 +192,13 @@ def test_encryption_is_one_list_that_writes_no_noise_to_ddr(
 
 def test_decryption_is_one_list_and_takes_the_secret_key_out_of_ddr_again(small, monkeypatch):
     ciphertext = small.ctx.encrypt(small.public, small.values, small.scale)
-    key, seen, run = small.secret.residues[0, :8].astype("<u4").tobytes(), [], Call.run
+    key, seen, start = small.secret.residues[0, :8].astype("<u4").tobytes(), [], Call.start
 
     def searched_first(call, commands):
         seen.append(small.ol.device.ddr_contains(key))
-        run(call, commands)
+        start(call, commands)
 
-    monkeypatch.setattr(Call, "run", searched_first)
+    monkeypatch.setattr(Call, "start", searched_first)
     small.ctx.decrypt(small.secret, ciphertext)
     assert seen == [True], "the same search finds it while it is in use"
     assert not small.ol.device.ddr_contains(key)

@@ -20,15 +20,21 @@ class Server:
 
     def __init__(self, client):
         ctx, parameters = client.ctx, seal.EncryptionParameters(seal.scheme_type.ckks)
-        parameters.load_bytes(ctx.to_seal())
+        parameters.load_bytes(ctx.to_seal(compress=False))
         self.client, self.context = client, seal.SEALContext(parameters)
         self.evaluator, self.encoder = seal.Evaluator(self.context), seal.CKKSEncoder(self.context)
-        self.relin = self.context.from_relin_str(ctx.relin_keys(client.secret).to_seal())
-        self.galois = self.context.from_galois_str(ctx.galois_keys(client.secret, [1]).to_seal())
+        self.relin = self.context.from_relin_str(
+            ctx.relin_keys(client.secret).to_seal(compress=False)
+        )
+        self.galois = self.context.from_galois_str(
+            ctx.galois_keys(client.secret, [1]).to_seal(compress=False)
+        )
 
     def answer(self, values, steps):
         ctx = self.client.ctx
-        x = self.context.from_cipher_str(ctx.encrypt(self.client.public, values).to_seal())
+        x = self.context.from_cipher_str(
+            ctx.encrypt(self.client.public, values).to_seal(compress=False)
+        )
         for step in steps.split():
             x = getattr(self, step)(x)
         return ctx.ciphertext_from_seal(x.to_string())
@@ -121,7 +127,7 @@ def test_only_exact_values_encode_to_the_decrypted_polynomial(make_client):
 
 def test_a_scale_with_few_bits_to_spare_keeps_two_decimals(small):
     values = 500 * WAVE[:2048]
-    sent = small.ctx.encrypt(small.public, values, 2**25).to_seal()
+    sent = small.ctx.encrypt(small.public, values, 2**25).to_seal(compress=False)
     found = small.ctx.decrypt(small.secret, small.ctx.ciphertext_from_seal(sent))
     assert np.abs(found.real - values).max() < 0.01
 
@@ -165,7 +171,7 @@ def test_a_wrong_key_and_a_changed_residue_are_refused(overlay, degree, sizes):
     ciphertext = ctx.encrypt(public, [1.5], 2**22)
     residues = ciphertext.residues.copy()
     residues[0, 0, 7] = (int(residues[0, 0, 7]) + 1) % ctx.primes[0]
-    changed = dataclasses.replace(ciphertext, residues=residues)
+    changed = dataclasses.replace(ciphertext, content=residues)
     for key, given in ((other, ciphertext), (secret, changed)):
         with pytest.raises(ValueError, match="secret key is not its own, it is damaged"):
             ctx.decrypt(key, given)
@@ -192,12 +198,14 @@ def test_rotation_keys_that_would_drown_the_values_are_refused(overlay):
     with pytest.raises(ValueError, match=r"last prime of 25 bits.*at least 2\*\*53"):
         ctx.galois_keys(secret, [1])
     parameters = seal.EncryptionParameters(seal.scheme_type.ckks)
-    parameters.load_bytes(ctx.to_seal())
+    parameters.load_bytes(ctx.to_seal(compress=False))
     context = seal.SEALContext(parameters)
-    keys = context.from_galois_str(ctx.galois_keys(secret, [1], scale=2**56).to_seal())
+    keys = context.from_galois_str(
+        ctx.galois_keys(secret, [1], scale=2**56).to_seal(compress=False)
+    )
     errors = []
     for scale in (2**40, 2**56):
-        sent = context.from_cipher_str(ctx.encrypt(secret, [0, 1], scale).to_seal())
+        sent = context.from_cipher_str(ctx.encrypt(secret, [0, 1], scale).to_seal(compress=False))
         answer = seal.Evaluator(context).rotate_vector(sent, 1, keys).to_string()
         found = ctx.decrypt(secret, ctx.ciphertext_from_seal(answer), exact=True)
         errors.append(rms(found - np.eye(1, 2048)[0]))

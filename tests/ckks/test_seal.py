@@ -13,7 +13,7 @@ SEED = bytes(range(32))
 
 def server_for(ctx):
     parameters = seal.EncryptionParameters(seal.scheme_type.ckks)
-    parameters.load_bytes(ctx.to_seal())
+    parameters.load_bytes(ctx.to_seal(compress=False))
     context = seal.SEALContext(parameters)
     assert context.parameters_set()
     return SimpleNamespace(
@@ -22,13 +22,17 @@ def server_for(ctx):
 
 
 def seal_decrypt(server, secret, ciphertext):
-    decryptor = seal.Decryptor(server.context, server.context.from_secret_str(secret.to_seal()))
-    plain = decryptor.decrypt(server.context.from_cipher_str(ciphertext.to_seal()))
+    decryptor = seal.Decryptor(
+        server.context, server.context.from_secret_str(secret.to_seal(compress=False))
+    )
+    plain = decryptor.decrypt(server.context.from_cipher_str(ciphertext.to_seal(compress=False)))
     return server.encoder.decode_complex(plain)
 
 
 def seal_encrypt(server, public, values, scale):
-    encryptor = seal.Encryptor(server.context, server.context.from_public_str(public.to_seal()))
+    encryptor = seal.Encryptor(
+        server.context, server.context.from_public_str(public.to_seal(compress=False))
+    )
     return encryptor.encrypt(server.encoder.encode_complex(values, scale))
 
 
@@ -61,7 +65,9 @@ def test_the_primes_and_the_saved_parameters_are_seals(overlay, degree, sizes):
 )
 def test_security_is_judged_as_in_seal(small, sizes, secure):
     parameters = seal.EncryptionParameters(seal.scheme_type.ckks)
-    parameters.load_bytes(small.ol.ckks.context(4096, sizes, allow_insecure=True).to_seal())
+    parameters.load_bytes(
+        small.ol.ckks.context(4096, sizes, allow_insecure=True).to_seal(compress=False)
+    )
     assert seal.SEALContext(parameters).parameters_set() == secure
     with nullcontext() if secure else pytest.raises(ValueError, match="128-bit security"):
         small.ol.ckks.context_from_seal(parameters.to_bytes())
@@ -74,7 +80,7 @@ def test_with_one_prime_data_is_not_taken_for_a_key(small, tmp_path):
     with pytest.raises(ValueError, match="another kind of object"):
         ctx.secret_key_from_seal((tmp_path / "plain").read_bytes())
     with pytest.raises(ValueError, match="another kind of object"):
-        ctx.public_key_from_seal(ctx.encrypt(public, [1], 2**20).to_seal())
+        ctx.public_key_from_seal(ctx.encrypt(public, [1], 2**20).to_seal(compress=False))
     keys = seal.KeyGenerator(server.context)
     secret = ctx.secret_key_from_seal(keys.secret_key().to_string())
     public = ctx.public_key_from_seal(keys.create_public_key().to_string())
@@ -128,9 +134,11 @@ def test_a_server_multiplies_rescales_and_rotates(client):
         assert error(found, expected) < tolerance
 
     ours = ctx.encrypt(client.public, x, client.scale, test_seed=SEED)
-    sent = server.context.from_cipher_str(ours.to_seal())
-    relin = server.context.from_relin_str(ctx.relin_keys(client.secret).to_seal())
-    galois = server.context.from_galois_str(ctx.galois_keys(client.secret, [3, -1, 0]).to_seal())
+    sent = server.context.from_cipher_str(ours.to_seal(compress=False))
+    relin = server.context.from_relin_str(ctx.relin_keys(client.secret).to_seal(compress=False))
+    galois = server.context.from_galois_str(
+        ctx.galois_keys(client.secret, [3, -1, 0]).to_seal(compress=False)
+    )
 
     product = evaluator.multiply(sent, sent)
     assert product.size() == 3
@@ -152,8 +160,10 @@ def test_the_default_galois_keys_give_any_rotation(overlay):
     ctx = overlay("ckks").ckks.context(2048, [24, 30])
     server, (secret, _) = server_for(ctx), ctx.keygen()
     values = np.arange(ctx.slots) % 7
-    sent = server.context.from_cipher_str(ctx.encrypt(secret, values, 2**18).to_seal())
-    galois = server.context.from_galois_str(ctx.galois_keys(secret).to_seal())
+    sent = server.context.from_cipher_str(
+        ctx.encrypt(secret, values, 2**18).to_seal(compress=False)
+    )
+    galois = server.context.from_galois_str(ctx.galois_keys(secret).to_seal(compress=False))
     result = server.evaluator.rotate_vector(sent, -397, galois)
     found = ctx.decrypt(secret, ctx.ciphertext_from_seal(result.to_string()), exact=True)
     assert error(found, np.roll(values, 397)) < 0.05
@@ -166,7 +176,7 @@ def test_seals_keys_work_here(client):
     public = ctx.public_key_from_seal(keys.create_public_key().to_string())
     ours = ctx.encrypt(public, client.values, client.scale)
     plain = seal.Decryptor(server.context, keys.secret_key()).decrypt(
-        server.context.from_cipher_str(ours.to_seal())
+        server.context.from_cipher_str(ours.to_seal(compress=False))
     )
     assert error(server.encoder.decode_complex(plain), client.values) < 2**17 / client.scale
     assert error(ctx.decrypt(secret, ours, exact=True), client.values) < 2**17 / client.scale

@@ -25,6 +25,7 @@ from fulgurite.design import hwh, nameplate
 from fulgurite.design.boards import read_board
 from fulgurite.design.engines.ntt import Size
 from fulgurite.design.overlays import as_built, boards_of, configure
+from fulgurite.drivers.ckks import tenseal
 from fulgurite.drivers.ckks.seal import read, write
 from fulgurite.drivers.riscv import Program
 from fulgurite.flows.amd.folder import MANIFEST
@@ -60,6 +61,17 @@ def _seal(reader):
 
 def _seal_parameters(path):
     read.parameters(path.read_bytes()).check(Size(60, 4, 16384), allow_insecure=True)
+
+
+def _tenseal_vector(path):
+    for chunk, _ in tenseal.chunks_in(path.read_bytes(), CKKS.degree // 2):
+        read.ciphertext(CKKS, chunk)
+
+
+def _tenseal_context(path):
+    read.parameters(tenseal.parameters_in(data := path.read_bytes()))
+    read.public_key(CKKS, tenseal.public_key_in(data))
+    read.secret_key(CKKS, tenseal.secret_key_in(data))
 
 
 def _elf(path):
@@ -181,13 +193,15 @@ def _stored(load, kind):
 _DEFLATED = zipfile.ZIP_DEFLATED
 
 READERS = {
-    "seal-parameters": Reader(_seal_parameters, lambda: seal_forms(write.parameters(CKKS))),
+    "seal-parameters": Reader(_seal_parameters, lambda: seal_forms(write.parameters(CKKS, False))),
     "seal-ciphertext": Reader(_seal(read.ciphertext), samples.seal_ciphertexts),
+    "tenseal-vector": Reader(_tenseal_vector, samples.tenseal_vectors),
+    "tenseal-context": Reader(_tenseal_context, samples.tenseal_contexts),
     "seal-public-key": Reader(
-        _seal(read.public_key), lambda: seal_forms(write.ciphertext(CKKS, RESIDUES))
+        _seal(read.public_key), lambda: seal_forms(write.public_key(CKKS, RESIDUES, False))
     ),
     "seal-secret-key": Reader(
-        _seal(read.secret_key), lambda: seal_forms(write.secret_key(CKKS, RESIDUES[0]))
+        _seal(read.secret_key), lambda: seal_forms(write.secret_key(CKKS, RESIDUES[0], False))
     ),
     "elf": Reader(_elf, lambda: [samples.elf()]),
     "onnx": Reader(_onnx, lambda: [model.SerializeToString() for model in samples.models()]),

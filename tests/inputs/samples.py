@@ -13,6 +13,7 @@ import numpy as np
 import onnx
 from PIL import Image
 
+from fulgurite.drivers.ckks import tenseal
 from fulgurite.drivers.ckks.parameters import Parameters
 from fulgurite.drivers.ckks.seal import framing, write
 from fulgurite.layouts.riscv import Region
@@ -38,10 +39,20 @@ def seal_forms(plain):
 
 
 def seal_ciphertexts():
-    whole = write.ciphertext(CKKS, RESIDUES[:, :1], 2.0**10)
+    whole = write.ciphertext(CKKS, RESIDUES[:, :1], 2.0**10, compress=False)
     fields = whole[framing.HEADER.size :][: framing.CIPHERTEXT.size]
     half = framing.frame(framing.COUNT.pack(CKKS.degree), RESIDUES[0, 0].tobytes())
     return [*seal_forms(whole), framing.frame(fields, half, framing.frame(b"\2" + bytes(64)))]
+
+
+def tenseal_vectors():
+    return [tenseal.write_vector(write.ciphertext(CKKS, RESIDUES[:, :1], 2.0**10, True), 3, 2**10)]
+
+
+def tenseal_contexts():
+    keys = write.public_key(CKKS, RESIDUES, True), None, None
+    secret = write.secret_key(CKKS, RESIDUES[0], True)
+    return [tenseal.write_context(write.parameters(CKKS, True), 2**10, *keys, secret)]
 
 
 def elf():

@@ -105,7 +105,7 @@ def ciphertexts(load, size):
 
 def ciphertext_primes(load, size):
     context = load("ckks").ckks.context(256, [25] * (size + 1), allow_insecure=True)
-    saved = context.encrypt(context.keygen()[0], [1], 2**20).to_seal()
+    saved = context.encrypt(context.keygen()[0], [1], 2**20).to_seal(compress=False)
     packed = samples.seal_forms(saved)
     return None, lambda: [context.ciphertext_from_seal(form).to_seal() for form in packed]
 

@@ -162,7 +162,9 @@ BENCHMARKS = Benchmarks(
     measure=measure,
     title="CKKS",
     headline="encrypt, N = 8192, sizes 54",
-    footprints=(Footprint("ckks", "SHAKE128 and the samplers", self_contained=False),),
+    footprints=(
+        Footprint("ckks", "Keccak, the samplers and the seed's expander", self_contained=False),
+    ),
     works={"ckks": Work("CKKS encryption, N = 4096, sizes 30, 30, 30, 19", (), _sweep_work)},
     rivalries={
         "ckks": Rivalry(

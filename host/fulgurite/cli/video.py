@@ -27,6 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a pixel a slot, or RISE's 30 bits, which SEAL can only replay; default: %(default)s",
     )
     parser.add_argument(
+        "--secret-key", action="store_true", help="give the camera the secret key: half the bytes"
+    )
+    parser.add_argument(
         "--frames", type=int, default=3, metavar="N", help="stop after these; default: %(default)s"
     )
     outputs.add_picture(parser)
@@ -46,7 +49,9 @@ def run(arguments: Namespace) -> int:
         print("The clip is generated.", flush=True)
 
     overlay = options.load_overlay("ckks30", arguments)
-    exchange = video.exchange(video.Camera(overlay, arguments.packing), clip)
+    viewer = video.Viewer(overlay, arguments.packing)
+    key = viewer.secret if arguments.secret_key else viewer.public
+    exchange = video.exchange(video.Camera(overlay, arguments.packing, key=key), clip, viewer)
     print(f"{exchange}\n\nSending:\n{exchange.sending}\n\nAnswering:\n{exchange.answering}\n")
     print(f"{exchange.rates}\n")
     if picture:

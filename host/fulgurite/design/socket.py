@@ -133,6 +133,15 @@ class Socket:
         """Puts two streams between the DMA's reader and writer, for that transfer or all others."""
         self.requests.ciphers.append(Cipher(lines, results, command))
 
+    def intercept(self, command: type[Command], sink: str, source: str) -> None:
+        """Puts two streams in front of an earlier engine's `cipher` for that transfer."""
+        for index, cipher in enumerate(self.requests.ciphers):
+            if cipher.command is command:
+                self.net.stream(source, cipher.lines)
+                self.requests.ciphers[index] = cipher._replace(lines=sink)
+                return
+        self.net.tie_off(sink, f"{source}_ready")
+
     def dma_channel(self, clear: str) -> None:
         """Adds `<name>_reader` and `<name>_writer`, which take Copy commands from the engine."""
         self.requests.channels.append((self.name, clear))

@@ -3,12 +3,14 @@
 from ..._util.extras import needed_for
 
 with needed_for("encrypted video"):
-    from .camera import PARAMETERS, Camera
+    from .camera import Camera
     from .frames import SIZES, generated_clip, read_clip
     from .picture import draw
     from .rates import Rates
+    from .scheme import PARAMETERS
     from .server import Server
     from .session import Exchange, exchange
+    from .viewer import Viewer
 
 __all__ = [
     "PARAMETERS",
@@ -17,6 +19,7 @@ __all__ = [
     "Exchange",
     "Rates",
     "Server",
+    "Viewer",
     "draw",
     "exchange",
     "generated_clip",

@@ -23,7 +23,7 @@ class Rates(Tabular):
     cycles: float
     host_seconds: float
     ciphertexts: int
-    sent_bytes: int  # in SEAL's format, with 64 bits for a residue
+    sent_bytes: int  # in SEAL's format, compressed
     least_bytes: int  # with only the primes' bits, as RISE counts
 
     @property
@@ -32,11 +32,12 @@ class Rates(Tabular):
 
     @property
     def together(self) -> float:
-        """The host and the overlay take turns."""
-        return 1 / (1 / self.overlay + self.host_seconds)
+        """In a stream the host and the overlay work at once, so the slower sets the rate."""
+        return 1 / max(1 / self.overlay, self.host_seconds)
 
     @property
     def host_share(self) -> float:
+        """Of the time, that for which the host is busy."""
         return self.host_seconds * self.together
 
     def link(self, mbps: float, *, least: bool = False) -> float:
@@ -53,7 +54,7 @@ class Rates(Tabular):
     def _table(self, style: str) -> str:
         rows = [
             (f"the overlay at {self.clock_mhz:g} MHz, {self.cycles:,.0f} cycles", self.overlay),
-            (f"with this host, which takes {self.host_share:.0%} of the time", self.together),
+            (f"beside this host, which is busy {self.host_share:.0%} of the time", self.together),
             *((f"{mbps} Mb/s, {self.sent_bytes:,} bytes", self.link(mbps)) for mbps in LINK_MBPS),
         ]
         cells = [(name, f"{rate:,.1f}") for name, rate in rows]

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ...drivers.ckks import SecretKey
 from ..steps import Steps, progress
 from .camera import Camera
 from .frames import Pixels
 from .rates import Rates
 from .server import Server
+from .viewer import Viewer
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,34 +39,39 @@ class Exchange:
         )
 
 
-def exchange(camera: Camera, clip: ArrayLike) -> Exchange:
-    """The server finds motion if it can compute on the camera's packing, else it replays."""
-    frames = np.asarray(clip)
-    fewest = 2 if camera.computable else 1
+def exchange(camera: Camera, clip: ArrayLike, viewer: Viewer | None = None) -> Exchange:
+    """The server finds motion if it can compute on the camera's packing, else it replays.
+
+    `viewer` is the one whose key the camera was given.
+    """
+    frames, viewer, motion = np.asarray(clip), viewer or camera.viewer, camera.scheme.computable
+    fewest = 2 if motion else 1
     if frames.ndim != 3 or len(frames) < fewest or not frames.size:
         raise ValueError(
             f"the clip must be {fewest} or more grey frames, (frames, H, W), not {frames.shape}"
         )
-    server, shape = Server(*camera.public_files()), frames.shape[1:]
+    server, shape = Server(*viewer.public_files()), frames.shape[1:]
     sending, answering = Steps(), Steps()
     answers: list[NDArray[Any]] = []
     sent: list[bytes] = []
-    for frame in progress(frames, "frames"):
-        earlier, sent = sent, camera.encrypt(frame, sending)
-        if not camera.computable:
+    for latest in camera.stream(progress(frames, "frames"), sending):
+        earlier, sent = sent, latest
+        if not motion:
             with answering.on_host("SEAL: load and save", "server"):
                 answer = server.replay(sent)
-            answers.append(camera.decrypt_frame(answer, shape, answering))
+            camera.overlay.runner.settle()  # so that the viewer's time is its own
+            answers.append(viewer.decrypt_frame(answer, shape, answering))
         elif earlier:
-            with answering.on_host("SEAL: subtract, square, relinearise, rescale", "server"):
+            with answering.on_host("SEAL: subtract, square, relinearise", "server"):
                 answer = server.motion(earlier, sent)
-            answers.append(camera.decrypt_motion(answer, shape, answering))
+            camera.overlay.runner.settle()
+            answers.append(viewer.decrypt_motion(answer, shape, answering))
     rates = rates_of(camera, frames, sent, sending)
-    return Exchange(frames, camera.computable, np.array(answers), sent, sending, answering, rates)
+    return Exchange(frames, motion, np.array(answers), sent, sending, answering, rates)
 
 
 def rates_of(camera: Camera, clip: Pixels, one_frame: list[bytes], sending: Steps) -> Rates:
-    degree = camera.context.degree
+    degree, polynomials = camera.context.degree, 1 if isinstance(camera.key, SecretKey) else 2
     return Rates(
         pixels=clip[0].size,
         degree=degree,
@@ -73,5 +80,5 @@ def rates_of(camera: Camera, clip: Pixels, one_frame: list[bytes], sending: Step
         host_seconds=sending.host_seconds / len(clip),
         ciphertexts=len(one_frame),
         sent_bytes=sum(map(len, one_frame)),
-        least_bytes=len(one_frame) * 2 * degree * camera.modulus_bits // 8,
+        least_bytes=len(one_frame) * polynomials * degree * camera.scheme.modulus_bits // 8,
     )

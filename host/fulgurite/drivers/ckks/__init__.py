@@ -5,8 +5,10 @@ from typing import Any
 
 from ...design.engines.ntt import Size
 from ..runner import Runner
+from . import tenseal
 from .context import Context
-from .objects import Ciphertext, GaloisKeys, PublicKey, RelinKeys, SecretKey
+from .encryption import Encrypted
+from .objects import Ciphertext, GaloisKeys, Plaintext, PublicKey, RelinKeys, SecretKey
 from .parameters import Parameters, pick_primes
 from .seal import read
 
@@ -14,7 +16,9 @@ __all__ = [
     "Ciphertext",
     "CkksDriver",
     "Context",
+    "Encrypted",
     "GaloisKeys",
+    "Plaintext",
     "PublicKey",
     "RelinKeys",
     "SecretKey",
@@ -40,6 +44,10 @@ class CkksDriver:
     def context_from_seal(self, data: Any, *, allow_insecure: bool = False) -> Context:
         """Takes the degree and primes of saved EncryptionParameters."""
         return self._open(read.parameters(data), allow_insecure)
+
+    def context_from_tenseal(self, data: Any, *, allow_insecure: bool = False) -> Context:
+        """Takes the degree and primes of a serialised TenSEAL context."""
+        return self.context_from_seal(tenseal.parameters_in(data), allow_insecure=allow_insecure)
 
     def _open(self, parameters: Parameters, allow_insecure: bool) -> Context:
         parameters.check(self._size, allow_insecure)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,18 +10,27 @@ from numpy.typing import ArrayLike
 from ..._util.scopes import scope
 from ..ntt.program import Polynomials, Residues
 from ..runner import Runner
-from . import noise, programs, rns, rotations
+from . import noise, programs, rotations, tenseal
+from .batches import Batch
 from .encoding import Encoder
+from .encryption import Encrypted, Encryption, Message, streamed
 from .noise import Slots
-from .objects import Ciphertext, GaloisKeys, PublicKey, RelinKeys, SecretKey
+from .objects import Ciphertext, GaloisKeys, Plaintext, PublicKey, RelinKeys, SecretKey
 from .parameters import Parameters
 from .programs import SecretProgram
 from .randomness import Randomness, Seeds
 from .seal import read, write
+from .seal.generator import Seeded
 
-_MOST_KEY_BYTES = 16 << 30  # the default set of rotations takes under 7 GB at any parameters
-# `encrypt_many` starts another list after so many, so that the pool can keep a list's buffers.
-RESIDUES_A_LIST = 1 << 16
+DEFAULT_SCALE = 2.0**40
+_MOST_KEY_BYTES = 16 << 30  # the default set of rotations takes under 4 GB at any parameters
+
+
+class _Options(NamedTuple):
+    scale: float | None
+    primes: int | None
+    precise: bool
+    repeat: bool
 
 
 class Context:
@@ -46,107 +55,132 @@ class Context:
 
     def keygen(self, *, test_seed: bytes | None = None) -> tuple[SecretKey, PublicKey]:
         """A new secret key, and its public key."""
-        randomness = self._seeds.take(test_seed, "keygen")
-        uniform = randomness.uniform(self.primes, self.degree)
-        with self._program(randomness) as program:
-            secret, key = program.room(len(self.primes), secret=True), program.place(uniform)
+        with self._program(self._seeds.take(test_seed, "keygen"), seeded=True) as program:
+            secret, key = (
+                program.room(len(self.primes), secret=True),
+                program.room(len(self.primes)),
+            )
             programs.make_secret(program, self.primes, secret)
-            programs.encrypt_with_secret(program, self.primes, secret, key, key)
+            programs.encrypt_with_secret(program, self.primes, secret, None, key)
             program.run()
-            public = np.stack([key.read(), uniform])
+            public = Seeded(key.read(), program.last_seeds(1))
             return SecretKey(self.parameters, secret.read()), PublicKey(self.parameters, public)
 
-    def encode(self, values: ArrayLike, scale: float) -> Residues:
-        """The host's part of `encrypt`: the coefficients modulo each data prime."""
-        return self._encoder.encode(values, scale, self.parameters.data_primes)
+    def encode(self, values: ArrayLike, scale: float, *, primes: int | None = None) -> Plaintext:
+        """The coefficients modulo each data prime, which `encrypt` takes in place of values."""
+        residues = self._encoder.encode(values, scale, self.parameters.first_primes(primes))
+        largest = np.abs(np.asarray(values, np.complex128)).max(initial=0)
+        return Plaintext.of(self.parameters, residues, float(scale), float(largest))
 
     def encrypt(
         self,
         key: PublicKey | SecretKey,
         values: ArrayLike,
-        scale: float = 2.0**40,
+        scale: float | None = None,
         *,
+        primes: int | None = None,
         precise: bool = False,
+        repeat: bool = False,
         test_seed: bytes | None = None,
     ) -> Ciphertext:
-        """Slots past the values are zero. `precise` gives SEAL's lower noise, for more cycles.
+        """Encrypts up to N / 2 numbers, or what `encode` returned. Slots past them are zero.
 
         Raises `ValueError` if the values are too large for the primes, or if the scale is so small
         that the noise would drown them.
+
+        Args:
+            key: Under a secret key the noise is least, and the file half as long.
+            values: Real or complex numbers, or a `Plaintext`.
+            scale: By default 2^40, or the plaintext's.
+            primes: Encrypts over only the first so many data primes, for fewer bytes and cycles.
+                The server can then rescale `primes - 1` times.
+            precise: Gives SEAL's lower noise under a public key, for more cycles.
+            repeat: Fills the slots with copies of the values, as TenSEAL does.
+            test_seed: See the class.
         """
-        self._check(key, "key", PublicKey, SecretKey)
-        precise = precise and len(self.primes) > 1
-        if isinstance(key, SecretKey):
-            level = noise.of_secret_key(self.degree)
-        else:
-            level = (noise.of_rounding if precise else noise.of_public_key)(self.degree)
-        encoded = self._encoder.encode(values, scale, self.parameters.data_primes, level)
-        randomness = self._seeds.take(test_seed, f"encrypt {precise}", key.residues, encoded)
-        with self._program(randomness) as program:
-            if isinstance(key, SecretKey):
-                residues = self._with_secret(program, key, encoded, randomness)
-            elif precise:
-                residues = self._precisely(program, key, encoded)
-            else:
-                (residues,) = self._with_public(program, key, [encoded])
-        return Ciphertext(self.parameters, residues, float(scale), fresh=True)
+        (ciphertext,) = self.encrypt_many(
+            key, [values], scale, primes=primes, precise=precise, repeat=repeat, test_seed=test_seed
+        )
+        return ciphertext
 
     def encrypt_many(
         self,
-        public: PublicKey,
+        key: PublicKey | SecretKey,
         rows: Iterable[ArrayLike],
-        scale: float = 2.0**40,
+        scale: float | None = None,
         *,
+        primes: int | None = None,
+        precise: bool = False,
+        repeat: bool = False,
         test_seed: bytes | None = None,
     ) -> list[Ciphertext]:
         """`encrypt` for each row of values. They share a call, and each has noise of its own."""
-        self._check(public, "public", PublicKey)
-        if not np.iterable(rows):
-            raise TypeError(f"rows must be an iterable of rows, not {type(rows).__name__}")
-        primes, level = self.parameters.data_primes, noise.of_public_key(self.degree)
-        encoded = [self._encoder.encode(row, scale, primes, level) for row in rows]
-        randomness = self._seeds.take(test_seed, "encrypt_many", public.residues, *encoded)
-        with self._program(randomness) as program:
-            ciphertexts = self._with_public(program, public, encoded)
-        return [
-            Ciphertext(self.parameters, residues, float(scale), fresh=True)
-            for residues in ciphertexts
-        ]
+        job = self._encryption(key, rows, _Options(scale, primes, precise, repeat), test_seed)
+        with self._runner.call() as call:
+            batch = job.start(call, self._lists)
+        return job.ciphertexts(batch)
+
+    def encrypt_stream(
+        self,
+        key: PublicKey | SecretKey,
+        batches: Iterable[Iterable[ArrayLike]],
+        scale: float | None = None,
+        *,
+        primes: int | None = None,
+        precise: bool = False,
+        repeat: bool = False,
+    ) -> Generator[Encrypted, None, None]:
+        """`encrypt_many` for each batch of rows, such as a frame of video.
+
+        While the overlay encrypts one batch, the host prepares the next, and the loop's body
+        handles the one before. So a batch is yielded only once the next has been drawn.
+        """
+        self._check(key, "key", PublicKey, SecretKey)
+        options = _Options(scale, primes, precise, repeat)
+        jobs = (self._encryption(key, rows, options, None) for rows in batches)
+        return streamed(self._runner, self._lists, jobs)
 
     def decrypt(self, secret: SecretKey, ciphertext: Ciphertext, exact: bool = False) -> Slots:
         """All N / 2 slots, plus fresh noise that is 4 to 64 times the ciphertext's own.
 
         `exact=True` adds none. Whoever sees such values and the ciphertext can work out the key.
+        A vector from TenSEAL, or one encrypted with `repeat=True`, gives just its `length` values.
 
         Raises `ValueError` for a wrong key, a damaged ciphertext, a scale that noise has overtaken,
         and an overflow that shows in the coefficients.
         """
+        (slots,) = self.decrypt_many(secret, [ciphertext], exact)
+        return slots
+
+    def decrypt_many(
+        self, secret: SecretKey, ciphertexts: Iterable[Ciphertext], exact: bool = False
+    ) -> list[Slots]:
+        """`decrypt` for each, in one call. They may differ in their primes, sizes and scales."""
         self._check(secret, "secret", SecretKey)
-        self._check(ciphertext, "ciphertext", Ciphertext)
-        primes, terms = ciphertext.primes, len(ciphertext.residues)
+        if not np.iterable(ciphertexts):
+            raise TypeError(f"ciphertexts must be an iterable, not {type(ciphertexts).__name__}")
+        ciphertexts = list(ciphertexts)
+        for ciphertext in ciphertexts:
+            self._check(ciphertext, "ciphertext", Ciphertext)
         with self._program() as program:
-            key = program.place(secret.residues[: len(primes)], secret=True)
-            message = program.room(len(primes), secret=True)
-            placed = program.place(ciphertext.residues)
-            program.run_kept(self._lists, programs.decrypt, primes, key, placed, terms, message)
-            residues = message.read()
-        slots = self._encoder.decode(residues, ciphertext.scale, primes)
-        least, largest = noise.least_in(ciphertext), float(np.abs(slots).max())
-        noise.check_scale(ciphertext.scale, least, "the ciphertext's noise", largest)
-        return slots if exact else noise.covered(slots, ciphertext)
+            batch = Batch(program, self._lists, self.parameters)
+            batch.decrypt(secret.residues, [each.residues for each in ciphertexts])
+        pairs = zip(batch.results(), ciphertexts, strict=True)
+        return [self._decoded(message, ciphertext, exact) for message, ciphertext in pairs]
 
     def relin_keys(self, secret: SecretKey, *, test_seed: bytes | None = None) -> RelinKeys:
         """What a server needs to bring a product back to two polynomials."""
         with self._switching(secret, test_seed, "relin_keys") as maker:
             programs.square(maker.program, self.primes, maker.secret, maker.other)
-            return RelinKeys(self.parameters, maker.make())
+            key = maker.make()
+            return RelinKeys(self.parameters, Seeded(key, maker.program.last_seeds(len(key))))
 
     def galois_keys(
         self,
         secret: SecretKey,
         steps: Iterable[int] | None = None,
         *,
-        scale: float = 2.0**40,
+        scale: float = DEFAULT_SCALE,
         test_seed: bytes | None = None,
     ) -> GaloisKeys:
         """What a server needs to rotate left by these steps; step 0 conjugates.
@@ -157,7 +191,7 @@ class Context:
         last prime far below the others makes rotation so noisy that it raises `ValueError`.
         """
         elements, count = rotations.galois_elements(steps, self.degree), len(self.primes)
-        shape = len(elements), count - 1, 2, count, self.degree
+        shape = len(elements), count - 1, count, self.degree
         if (size := 8 * math.prod(shape)) > _MOST_KEY_BYTES:
             raise ValueError(
                 f"{len(elements):,} rotation keys would take {size:,} bytes, and the limit is "
@@ -170,11 +204,12 @@ class Context:
             for key, element in zip(keys, elements, strict=True):
                 maker.other.write(secret.residues[:, rotations.permutation(element, self.degree)])
                 key[:] = maker.make()
-        return GaloisKeys(self.parameters, keys, tuple(elements))
+            seeds = maker.program.last_seeds(len(elements) * (count - 1))
+        return GaloisKeys(self.parameters, Seeded(keys, seeds), tuple(elements))
 
-    def to_seal(self) -> bytes:
+    def to_seal(self, *, compress: bool = True) -> bytes:
         """SEAL's EncryptionParameters."""
-        return write.parameters(self.parameters)
+        return write.parameters(self.parameters, compress)
 
     def ciphertext_from_seal(self, data: Any) -> Ciphertext:
         """Reads the bytes of a Ciphertext that SEAL saved under these parameters."""
@@ -188,39 +223,105 @@ class Context:
         """Reads the bytes of a SecretKey that SEAL saved under these parameters."""
         return SecretKey(self.parameters, read.secret_key(self.parameters, data))
 
-    def _with_secret(
-        self, program: SecretProgram, key: SecretKey, encoded: Residues, randomness: Randomness
-    ) -> Residues:
-        primes = self.parameters.data_primes
-        uniform = randomness.uniform(primes, self.degree)
-        message = program.place(encoded, secret=True)
-        secret, half = program.place(key.residues, secret=True), program.place(uniform)
-        operands = secret, half, half, message
-        program.run_kept(self._lists, programs.encrypt_with_secret, primes, *operands)
-        return np.stack([half.read(), uniform])
+    def to_tenseal(
+        self,
+        public: PublicKey,
+        relin: RelinKeys | None = None,
+        galois: GaloisKeys | None = None,
+        *,
+        scale: float = DEFAULT_SCALE,
+        secret: SecretKey | None = None,
+    ) -> bytes:
+        """The bytes for `tenseal.context_from`, with `scale` as its `global_scale`.
 
-    def _with_public(
-        self, program: SecretProgram, key: PublicKey, encoded: Sequence[Residues]
-    ) -> list[Residues]:
-        primes, ciphertexts = self.parameters.data_primes, list[Residues]()
-        step = max(min(RESIDUES_A_LIST // (len(primes) * self.degree), len(encoded)), 1)
-        messages = program.room(step, len(primes), secret=True)
-        halves = program.room(step, 2, len(primes))
-        operands = program.place(key.residues), messages, halves
-        for first in range(0, len(encoded), step):
-            batch = np.array(encoded[first : first + step])
-            messages.write(batch)
-            program.run_kept(self._lists, programs.encrypt_each, primes, *operands, len(batch))
-            ciphertexts.extend(halves.read()[: len(batch)])
-        return ciphertexts
+        With `secret` the context can decrypt, and these bytes hold that key with no protection.
+        """
+        self._check(public, "public", PublicKey)
+        others = {
+            "relin": (relin, RelinKeys),
+            "galois": (galois, GaloisKeys),
+            "secret": (secret, SecretKey),
+        }
+        for name, (key, kind) in others.items():
+            if key is not None:
+                self._check(key, name, kind)
+        noise.check_scale(scale, noise.of_rounding(self.degree), "TenSEAL's encryption")
+        files = (key.to_seal() if key else None for key in (relin, galois, secret))
+        return tenseal.write_context(self.to_seal(), scale, public.to_seal(), *files)
 
-    def _precisely(self, program: SecretProgram, key: PublicKey, encoded: Residues) -> Residues:
-        primes, offsets = self.parameters.data_primes, programs.rounding_offsets(self.primes)
-        message = program.place(rns.add(encoded, offsets[:-1], primes), secret=True)
-        halves, remainders = program.room(2, len(primes)), program.room(2)
-        operands = program.place(key.residues), message, halves, program.place(offsets), remainders
-        program.run_kept(self._lists, programs.encrypt_precisely, self.primes, *operands)
-        return halves.read()
+    def ciphertexts_from_tenseal(self, data: Any) -> list[Ciphertext]:
+        """Reads a serialised CKKSVector of any length: a ciphertext for each N / 2 values."""
+        return [
+            Ciphertext(self.parameters, *read.ciphertext(self.parameters, chunk), length=length)
+            for chunk, length in tenseal.chunks_in(data, self.slots)
+        ]
+
+    def ciphertext_from_tenseal(self, data: Any) -> Ciphertext:
+        """Reads a serialised CKKSVector of up to N / 2 values."""
+        first, *more = self.ciphertexts_from_tenseal(data)
+        if more:
+            raise ValueError(
+                f"the vector spans {1 + len(more)} ciphertexts: read it with "
+                "ciphertexts_from_tenseal, and decrypt those with decrypt_many"
+            )
+        return first
+
+    def public_key_from_tenseal(self, data: Any) -> PublicKey:
+        """Reads the public key in a serialised TenSEAL context."""
+        return self.public_key_from_seal(tenseal.public_key_in(data))
+
+    def secret_key_from_tenseal(self, data: Any) -> SecretKey:
+        """Reads the secret key in a TenSEAL context, serialised with `save_secret_key=True`."""
+        return self.secret_key_from_seal(tenseal.secret_key_in(data))
+
+    def _encryption(
+        self,
+        key: PublicKey | SecretKey,
+        rows: Iterable[ArrayLike],
+        options: _Options,
+        test_seed: bytes | None,
+    ) -> Encryption:
+        self._check(key, "key", PublicKey, SecretKey)
+        if not np.iterable(rows):
+            raise TypeError(f"rows must be an iterable of rows, not {type(rows).__name__}")
+        precise = options.precise and len(self.primes) > 1
+        of_public = noise.of_rounding if precise else noise.of_public_key
+        level = (noise.of_secret_key if isinstance(key, SecretKey) else of_public)(self.degree)
+        messages = [self._message(row, options, level) for row in rows]
+        encoded = (message.residues for message in messages)
+        randomness = self._seeds.take(test_seed, f"encrypt {precise}", key.residues, *encoded)
+        return Encryption(key, messages, randomness, precise)
+
+    def _message(self, values: ArrayLike, options: _Options, level: float) -> Message:
+        primes, length = self.parameters.first_primes(options.primes), None
+        if isinstance(values, Plaintext):
+            self._check_plaintext(values, options)
+            noise.check_scale(values.scale, level, "encryption", values.largest)
+            return Message(np.asarray(values), values.scale)
+        if (
+            options.repeat
+            and (row := np.asanyarray(values)).ndim == 1
+            and 0 < row.size <= self.slots
+        ):
+            values, length = row[np.arange(self.slots) % row.size], row.size
+        scale = DEFAULT_SCALE if options.scale is None else options.scale
+        return Message(self._encoder.encode(values, scale, primes, level), float(scale), length)
+
+    def _check_plaintext(self, plaintext: Plaintext, options: _Options) -> None:
+        if plaintext.parameters is None:
+            raise ValueError("a copy or a part of a plaintext has no scale: pass what encode gave")
+        self._check(plaintext, "the plaintext", Plaintext)
+        for name, own in (("scale", plaintext.scale), ("primes", len(plaintext))):
+            if (asked := getattr(options, name)) not in (None, own):
+                raise ValueError(f"the plaintext was encoded with {name}={own}, not {asked}")
+        if options.repeat:
+            raise ValueError("a plaintext cannot be repeated: pass the values themselves")
+
+    def _decoded(self, message: Residues, ciphertext: Ciphertext, exact: bool) -> Slots:
+        slots = self._encoder.decode(message, ciphertext.scale, ciphertext.primes)
+        least, largest = noise.least_in(ciphertext), float(np.abs(slots).max())
+        noise.check_scale(ciphertext.scale, least, "the ciphertext's noise", largest)
+        return (slots if exact else noise.covered(slots, ciphertext))[: ciphertext.length]
 
     def _check(self, given: Any, name: str, *kinds: type) -> None:
         theirs = getattr(given, "parameters", None)
@@ -232,10 +333,10 @@ class Context:
 
     @scope
     def _program(
-        self, randomness: Randomness | None = None
+        self, randomness: Randomness | None = None, *, seeded: bool = False
     ) -> Generator[SecretProgram, None, None]:
         with self._runner.call() as call:
-            yield SecretProgram(call, self.degree, randomness.seed if randomness else None)
+            yield SecretProgram(call, self.degree, randomness, seeded=seeded)
 
     @scope
     def _switching(
@@ -245,35 +346,26 @@ class Context:
         if len(self.primes) == 1:
             raise ValueError("relinearisation and rotation need at least two primes")
         randomness = self._seeds.take(test_seed, purpose, secret.residues)
-        with self._program(randomness) as program:
-            yield _KeyMaker(program, self.primes, secret, randomness)
+        with self._program(randomness, seeded=True) as program:
+            yield _KeyMaker(program, self.primes, secret)
 
 
 class _KeyMaker:
     """Makes keys that switch from the secret in `other` to the real one."""
 
-    def __init__(
-        self,
-        program: SecretProgram,
-        primes: Sequence[int],
-        secret: SecretKey,
-        randomness: Randomness,
-    ) -> None:
+    def __init__(self, program: SecretProgram, primes: Sequence[int], secret: SecretKey) -> None:
         self.program = program
         self.secret = program.place(secret.residues, secret=True)
         self.other: Polynomials = program.room(len(primes), secret=True)
         self._half = program.room(len(primes))
-        self._primes, self._randomness = primes, randomness
+        self._primes = primes
 
     def make(self) -> Residues:
-        """A pair of polynomials for each data prime. Each is a list, to keep the buffers small."""
-        pairs, half = [], self._half
+        """The first half of a pair for each data prime. Each is a list, for small buffers."""
+        halves = []
         for index in range(len(self._primes) - 1):
-            uniform = self._randomness.uniform(self._primes, self.program.degree)
-            half.write(uniform)
-            programs.encrypt_with_secret(
-                self.program, self._primes, self.secret, half, half, switched=(index, self.other)
-            )
+            operands = self._primes, self.secret, None, self._half
+            programs.encrypt_with_secret(self.program, *operands, switched=(index, self.other))
             self.program.run()
-            pairs.append([half.read(), uniform])
-        return np.array(pairs)
+            halves.append(self._half.read())
+        return np.array(halves)

@@ -91,20 +91,22 @@ def _own_error(slots: Slots, ciphertext: Ciphertext, size: float) -> float:
 
 
 def _has_lost_primes(ciphertext: Ciphertext) -> bool:
-    return ciphertext.primes != ciphertext.parameters.data_primes
+    return not ciphertext.fresh and ciphertext.primes != ciphertext.parameters.data_primes
 
 
 def _may_be_product(ciphertext: Ciphertext) -> bool:
     """It is rescaled, or not relinearised, or its scale is the square of a useful one."""
     useful = _MOST_GROWTH * of_public_key(ciphertext.parameters.degree)
     return not ciphertext.fresh and (
-        _has_lost_primes(ciphertext) or len(ciphertext.residues) > 2 or ciphertext.scale > useful**2
+        _has_lost_primes(ciphertext)
+        or ciphertext.content.shape[0] > 2
+        or ciphertext.scale > useful**2
     )
 
 
 def _factors_scale(ciphertext: Ciphertext) -> float:
     """The scale at which a product's factors were probably encrypted."""
-    factors = len(ciphertext.residues) - 1
+    factors = ciphertext.content.shape[0] - 1
     if factors == 1 and ciphertext.scale > ciphertext.primes[-1] ** 2 / 2:  # yet to be rescaled
         factors = 2
     return math.pow(ciphertext.scale, 1 / factors)

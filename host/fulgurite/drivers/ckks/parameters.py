@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...design.engines.ntt import Size
-from ..checks import integer
+from ..checks import integer, integer_within
 from ..ntt.primes import check_degree, check_prime, check_prime_bits, is_prime
 
 # The most bits of modulus with 128-bit classical security, for a ternary secret.
@@ -27,6 +27,12 @@ class Parameters:
     def data_primes(self) -> tuple[int, ...]:
         """Those of a fresh ciphertext. The last of several is for keys only."""
         return self.primes[:-1] or self.primes
+
+    def first_primes(self, count: int | None) -> tuple[int, ...]:
+        """So many data primes, or with None all of them."""
+        if count is None:
+            return self.data_primes
+        return self.primes[: integer_within(count, "primes", 1, len(self.data_primes))]
 
     def __str__(self) -> str:
         sizes = ", ".join(str(prime.bit_length()) for prime in self.primes)

@@ -8,16 +8,19 @@ import numpy as np
 from ...commands import CommandList
 from ...design.engines.ckks import NOISE_AREAS
 from ...design.platform import ROW_BYTES
-from ...layouts.ckks import Sample
+from ...layouts.ckks import Expand, Sample
 from ...layouts.ntt import Addend, Noise
 from ...layouts.platform import KeyKind
 from ...layouts.scratchpad import Wipe
 from ..call import Call
 from ..ntt.program import Fill, Polynomials, Program, Residues, Result, noise_area
+from .randomness import Randomness
+from .seal import generator
 
 # The engine's two polynomials. The first holds a factor, which is the mask or the secret.
 _FACTOR, _SUM = 0, 1
 _MOST_KEPT = 16
+_LIMIT_BITS = 61  # of Expand.limit
 
 Lists = dict[Hashable, tuple[CommandList, int]]  # each with the first label that it leaves unused
 
@@ -25,10 +28,15 @@ Lists = dict[Hashable, tuple[CommandList, int]]  # each with the first label tha
 class SecretProgram(Program):
     """A program that can draw noise, and leaves neither that nor a polynomial on chip."""
 
-    def __init__(self, call: Call, degree: int, seed: bytes | None = None) -> None:
+    def __init__(
+        self, call: Call, degree: int, randomness: Randomness | None = None, *, seeded: bool = False
+    ) -> None:
+        """A `seeded` program can also expand the public seed."""
         super().__init__(call, degree)
         call.wipe_on_failure()
-        self._slot = 0 if seed is None else call.load_key(seed, KeyKind.SEED)
+        self._slot = call.load_key(randomness.seed, KeyKind.SEED) if randomness else 0
+        self._public = randomness.public if randomness and seeded else b""
+        self._public_slot = call.load_key(self._public, KeyKind.SEED) if self._public else 0
         self._label = 0
         self._used_rows = self.size.bank_rows(degree)
 
@@ -42,17 +50,38 @@ class SecretProgram(Program):
         self._used_rows = max(self._used_rows, end // ROW_BYTES)
         return area
 
+    def expand(self, primes: Sequence[int], index: int) -> None:
+        """The next sweep reads one prime's row of the uniform half that goes with the last noise.
+
+        The primes must come in order, and another sweep must follow before the sampler's next job.
+        """
+        expand = Expand(
+            log_degree=self.log_degree,
+            key_slot=self._public_slot,
+            label=self._label - 1,
+            modulus=primes[index],
+            limit=generator.limit(primes[index]) % 2**_LIMIT_BITS,
+            first=index * self.degree,
+            spare=0 if index else len(primes) * self.degree,
+        )
+        self.add(expand, uses=())
+
+    def last_seeds(self, count: int) -> tuple[bytes, ...]:
+        """SEAL's seeds of the uniform halves that went with the last `count` draws of noise."""
+        labels = range(self._label - count, self._label)
+        return tuple(self._public + label.to_bytes(32, "little") for label in labels)
+
     def finish(self) -> CommandList:
         self.add_last(Wipe(rows=self._used_rows))
         return super().finish()
 
-    def run_kept(self, kept: Lists, schedule: Callable[..., None], *arguments: Hashable) -> None:
-        """Runs `schedule` as a list of its own, which is built only if `kept` lacks it.
+    def start_kept(self, kept: Lists, schedule: Callable[..., None], *arguments: Hashable) -> None:
+        """Starts `schedule` as a list of its own, which is built only if `kept` lacks it.
 
         A list holds addresses and no secret, and the pool gives call after call the same buffers.
         """
         places = (item.place if isinstance(item, Polynomials) else item for item in arguments)
-        key = (schedule, self._slot, self._label, *places)  # noise must never repeat under a seed
+        key = (schedule, self._slot, self._public_slot, self._label, *places)  # noise never repeats
         if key not in kept:
             if len(kept) == _MOST_KEPT:
                 kept.clear()
@@ -60,7 +89,7 @@ class SecretProgram(Program):
             kept[key] = self.finish(), self._label
         commands, self._label = kept[key]
         self._tabulated = None  # a kept list cannot count on the table of the one before it
-        self.call.run(commands)
+        self.call.start(commands)
 
 
 def _ternary(program: Program, prime: int, area: int, unit: int = 1) -> Fill:
@@ -78,6 +107,19 @@ def _product_plus_sum(prime: int, to: int | None) -> Result:
 
 def _scaled_plus_line(prime: int, factor: int, to: int | None) -> Result:
     return Result(prime, _SUM, factor=factor, addend=Addend.LINE, to=to)
+
+
+def for_each(
+    program: Program,
+    schedule: Callable[..., None],
+    count: int,
+    sources: Polynomials,
+    to: Polynomials,
+    *shared: Hashable,
+) -> None:
+    """`schedule` takes what the items share, and then one item's source and destination."""
+    for item in range(count):
+        schedule(program, *shared, sources.part(item), to.part(item))
 
 
 def make_secret(program: SecretProgram, primes: Sequence[int], secret: Polynomials) -> None:
@@ -99,13 +141,12 @@ def encrypt_with_secret(
     program: SecretProgram,
     primes: Sequence[int],
     secret: Polynomials,
-    uniform: Polynomials,
+    message: Polynomials | None,
     to: Polynomials,
-    message: Polynomials | None = None,
     *,
     switched: tuple[int, Polynomials] | None = None,
 ) -> None:
-    """-uniform * secret + error + message, which with `uniform` is a ciphertext or a key.
+    """-uniform * secret + error + message, which with the uniform's seed is a ciphertext or a key.
 
     `switched` names a prime and another secret, which times the last prime is added there alone.
     """
@@ -114,13 +155,14 @@ def encrypt_with_secret(
         source = message.at(index) if message else None
         program.tabulate(prime)
         program.sweep(source, fill=_error(prime, area, plus_source=source is not None))
+        program.expand(primes, index)
         program.transform(prime, _SUM)
-        negated = Result(prime, _FACTOR, of_source=True, factor=-program.radix)
-        program.sweep(secret.at(index), negated)
+        # The expander and the product below have between them divided by 2^64.
+        program.sweep(None, Result(prime, _FACTOR, of_source=True, factor=-(2**64)))
         if switched and switched[0] == index:
             added = Result(prime, _SUM, of_source=True, factor=primes[-1], addend=Addend.OWN)
             program.sweep(switched[1].at(index), added)
-        program.sweep(uniform.at(index), _product_plus_sum(prime, to.at(index)))
+        program.sweep(secret.at(index), _product_plus_sum(prime, to.at(index)))
 
 
 def encrypt_with_public(
@@ -147,18 +189,6 @@ def encrypt_with_public(
             )
 
 
-def encrypt_each(
-    program: SecretProgram,
-    primes: Sequence[int],
-    public: Polynomials,
-    messages: Polynomials,
-    to: Polynomials,
-    count: int,
-) -> None:
-    for item in range(count):
-        encrypt_with_public(program, primes, public, messages.part(item), to.part(item))
-
-
 def rounding_offsets(primes: Sequence[int]) -> Residues:
     """A column: half the last prime, over that prime modulo each of the others, and then itself."""
     *data_primes, special = primes
@@ -170,10 +200,10 @@ def encrypt_precisely(
     program: SecretProgram,
     primes: Sequence[int],
     public: Polynomials,
-    message: Polynomials,
-    to: Polynomials,
     offsets: Polynomials,
     remainders: Polynomials,
+    message: Polynomials,
+    to: Polynomials,
 ) -> None:
     """Encrypts zero over every prime, divides by the last with rounding, and adds the message.
 
@@ -217,8 +247,8 @@ def decrypt(
     program: Program,
     primes: Sequence[int],
     secret: Polynomials,
-    ciphertext: Polynomials,
     terms: int,
+    ciphertext: Polynomials,
     to: Polynomials,
 ) -> None:
     """Horner's rule in the secret. The next prime's secret loads during the inverse transform."""

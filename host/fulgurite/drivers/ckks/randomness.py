@@ -2,24 +2,22 @@
 
 import hashlib
 import secrets
-from collections.abc import Sequence
 
 from ..buffers import as_bytes
 from ..ntt.program import Residues
-from .seal import generator
 
 _SEED_BYTES = 32
 
 
 class Randomness:
-    """One call's seed. The overlay draws the secret noise from it, the host the public halves."""
+    """One call's seed, for its secret noise. Files carry the `public` seed, which hides it."""
 
     def __init__(self, seed: bytes) -> None:
         self.seed = seed
-        self._public = generator.shake256_blocks(hashlib.sha3_512(seed).digest())
 
-    def uniform(self, primes: Sequence[int], degree: int) -> Residues:
-        return generator.uniform(self._public, primes, degree)
+    @property
+    def public(self) -> bytes:
+        return hashlib.sha3_256(self.seed).digest()
 
 
 class Seeds:

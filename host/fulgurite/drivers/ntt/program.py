@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,10 +24,14 @@ _NOWHERE = 1 << 20
 _ROW_BYTES = 1024
 
 
+class Lender(Protocol):
+    def buffer(self, size: int, *, secret: bool = False) -> Any: ...
+
+
 class Polynomials:
     """An array of polynomials in a DMA buffer, packed as the engine's words."""
 
-    def __init__(self, call: Call, size: Size, shape: tuple[int, ...], secret: bool) -> None:
+    def __init__(self, call: Lender, size: Size, shape: tuple[int, ...], secret: bool) -> None:
         word = np.dtype(f"<u{size.slot_bits // 8}")
         self._buffer = call.buffer(math.prod(shape) * word.itemsize, secret=secret)
         self._words = np.asarray(self._buffer).view(word).reshape(shape)

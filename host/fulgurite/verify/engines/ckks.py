@@ -3,6 +3,8 @@
 The seed counts as public: how many of its draws are rejected shows in the cycles.
 """
 
+import hashlib
+import itertools
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -13,8 +15,10 @@ from numpy.typing import NDArray
 from ...commands import CommandList
 from ...design.engines.ckks import NOISE_AREAS
 from ...drivers.ckks import Ciphertext, PublicKey, SecretKey
+from ...drivers.ckks.seal.generator import shake256_blocks
+from ...drivers.ntt.program import Program, Result
 from ...errors import SimulationError
-from ...layouts.ckks import Sample
+from ...layouts.ckks import Digest, Expand, Sample
 from ...layouts.platform import KeyKind
 from ...overlay import Overlay
 from .. import oracles
@@ -51,8 +55,51 @@ def exercise(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:
         call.run(commands)
     if not any(overlay.dma.read_scratchpad(0, 1024)):
         raise SimulationError("the sampler drew no noise")
+    _digest(overlay, rng)
     if "ntt" in overlay.engines:
+        _expand(overlay, rng)
         _encrypt(overlay, rng, full)
+
+
+def _digest(overlay: Overlay, rng: np.random.Generator) -> None:
+    """Two messages in one command, and then the first again, through a saved state."""
+    expect_fault(
+        overlay, Digest(rate=22, blocks=1, source=0, destination=0, output_words=1), "bad_command"
+    )
+    messages = [rng.bytes(2 * 136 - 1) for _ in range(2)]
+    overlay.dma.write_scratchpad(
+        0, b"".join(message + b"\x9f" for message in messages) + bytes(200)
+    )
+    step, commands = partial(Digest, rate=17, state=68), CommandList()
+    commands.add(step(messages=2, blocks=2, source=0, destination=100, output_words=20))
+    commands.add(step(saves=True, blocks=1, source=0, destination=0, output_words=0))
+    commands.add(
+        step(resumes=True, saves=True, blocks=1, source=17, destination=140, output_words=17)
+    )
+    commands.add(step(resumes=True, blocks=0, source=0, destination=157, output_words=3))
+    with overlay.runner.call() as call:
+        call.run(commands)
+    expected = b"".join(hashlib.shake_256(messages[index]).digest(160) for index in (0, 1, 0))
+    if overlay.dma.read_scratchpad(800, 480) != expected:
+        raise SimulationError("the sampler's SHAKE256 differs from hashlib's")
+
+
+def _expand(overlay: Overlay, rng: np.random.Generator) -> None:
+    """With a limit that rejects one word in 64, across the end of one of the generator's pages."""
+    seed, prime, first, spare, limit = rng.bytes(32), 7681, 400, 1023, 2**64 - 2**58
+    words = np.concatenate(list(itertools.islice(shake256_blocks(seed + bytes(32)), 3))).tolist()
+    spares = (word for word in words[spare:] if word < limit)
+    expected = [(word if word < limit else next(spares)) % prime for word in words[first:][:256]]
+    with overlay.runner.call() as call:
+        program, slot = Program(call, 256), call.load_key(seed, KeyKind.SEED)
+        expand = partial(Expand, log_degree=8, key_slot=slot, modulus=prime, limit=limit % 2**61)
+        program.add(expand(label=1, first=0, spare=1), uses=())  # the next cancels it
+        program.add(expand(label=0, first=first, spare=spare), uses=())
+        row, factor = program.room(), 2**64 // program.radix
+        program.sweep(None, Result(prime, 0, of_source=True, factor=factor, to=row.at()))
+        program.run()
+        if row.read().tolist() != expected:
+            raise SimulationError("the expander's words differ from hashlib's")
 
 
 def _encrypt(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:

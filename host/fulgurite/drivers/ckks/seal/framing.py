@@ -14,6 +14,7 @@ from ...buffers import as_bytes
 CKKS = 2  # among SEAL's schemes
 HEADER = struct.Struct("<HBBBBHQ")  # magic, its own size, major, minor, compression, 0, total size
 COUNT = struct.Struct("<Q")
+SEED = struct.Struct("<B64s")  # which generator, and its seed
 PARAMETERS = struct.Struct("<BQQ")  # scheme, degree, primes
 PLAINTEXT = struct.Struct("<32sQd")  # parms_id, residues, scale
 CIPHERTEXT = struct.Struct("<32s?QQQd")  # parms_id, transformed, polynomials, degree, primes, scale
@@ -22,6 +23,7 @@ _MAGIC = 0xA15E
 _WRITTEN_VERSION = (3, 7)  # every release since then reads it
 _OLDEST_VERSION, _NEWEST_MAJOR = (3, 6), 4
 _PLAIN, _ZLIB, _ZSTD = range(3)
+_ZSTD_LEVEL = 3  # SEAL's
 
 
 def parms_id(degree: int, primes: Sequence[int]) -> bytes:
@@ -29,9 +31,15 @@ def parms_id(degree: int, primes: Sequence[int]) -> bytes:
     return hashlib.blake2b(struct.pack(f"<{len(words)}Q", *words), digest_size=32).digest()
 
 
-def frame(*parts: bytes) -> bytes:
-    size = HEADER.size + sum(map(len, parts))
-    return b"".join([HEADER.pack(_MAGIC, HEADER.size, *_WRITTEN_VERSION, _PLAIN, 0, size), *parts])
+def frame(*parts: bytes, compress: bool = False) -> bytes:
+    if compress:
+        parts = (bytes(cramjam.zstd.compress(b"".join(parts), level=_ZSTD_LEVEL)),)
+    mode, size = _ZSTD if compress else _PLAIN, HEADER.size + sum(map(len, parts))
+    return b"".join([HEADER.pack(_MAGIC, HEADER.size, *_WRITTEN_VERSION, mode, 0, size), *parts])
+
+
+def is_framed(data: memoryview) -> bool:
+    return len(data) >= HEADER.size and HEADER.unpack_from(data)[:2] == (_MAGIC, HEADER.size)
 
 
 class Body:
@@ -57,6 +65,9 @@ class Body:
             raise self.refuse(f"it is truncated, by {size - len(self._rest):,} bytes or more")
         taken, self._rest = self._rest[:size], self._rest[size:]
         return taken
+
+    def rest(self) -> memoryview:
+        return self.take(len(self._rest))
 
     def unpack(self, record: struct.Struct) -> tuple[Any, ...]:
         return record.unpack(self.take(record.size))
@@ -87,6 +98,13 @@ class Body:
             return _UNPACKERS[compression](packed, limit)
         except (zlib.error, cramjam.DecompressionError) as error:
             raise self.refuse(f"its compressed data is damaged or truncated ({error})") from None
+
+
+def uncompressed(data: Any, largest: int) -> bytes:
+    """The same file, for a SEAL that was built without compression."""
+    body = Body.of_file(data, "file", largest).rest()
+    *start, _, _, _ = HEADER.unpack_from(data)
+    return b"".join([HEADER.pack(*start, _PLAIN, 0, HEADER.size + len(body)), body])
 
 
 def _inflate(packed: memoryview, limit: int) -> bytes:

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import struct
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +30,13 @@ def blake2xb_blocks(seed: bytes) -> Blocks:
         yield from blake2x.expand(counters, seed, _BLOCK_BYTES)
 
 
-KINDS = {1: blake2xb_blocks, 2: shake256_blocks}
+BLAKE2XB, SHAKE256 = 1, 2
+KINDS = {BLAKE2XB: blake2xb_blocks, SHAKE256: shake256_blocks}
+
+
+def limit(prime: int) -> int:
+    """Words from this on are rejected."""
+    return (2**64 - 1) // prime * prime - 1
 
 
 def uniform(blocks: Blocks, primes: Sequence[int], degree: int) -> Residues:
@@ -39,8 +46,35 @@ def uniform(blocks: Blocks, primes: Sequence[int], degree: int) -> Residues:
     spare = itertools.chain(words[count:], itertools.chain.from_iterable(blocks))
     residues = words[:count].reshape(len(primes), degree)
     for row, prime in zip(residues, primes, strict=True):
-        limit = np.uint64((2**64 - 1) // prime * prime - 1)
-        rejected = row >= limit
-        row[rejected] = np.fromiter(filter(limit.__gt__, spare), np.uint64, int(rejected.sum()))
+        bound = np.uint64(limit(prime))
+        rejected = row >= bound
+        row[rejected] = np.fromiter(filter(bound.__gt__, spare), np.uint64, int(rejected.sum()))
         row %= np.uint64(prime)
     return residues
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Seeded:
+    """Pairs of polynomials whose second is held as a seed. It stands for an array of `shape`."""
+
+    first: Residues  # (..., primes, N)
+    seeds: tuple[bytes, ...]  # one for each pair
+    kind: int = SHAKE256
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (*self.first.shape[:-2], 2, *self.first.shape[-2:])
+
+    def __getitem__(self, index: int) -> "Seeded":
+        each = len(self.seeds) // len(self.first)
+        return Seeded(self.first[index], self.seeds[index * each : (index + 1) * each], self.kind)
+
+    def expanded(self, primes: Sequence[int]) -> Residues:
+        """Over the first of these primes."""
+        count, degree = self.first.shape[-2:]
+        pairs = np.empty(self.shape, np.uint64)
+        pairs[..., 0, :, :] = self.first
+        for pair, seed in zip(pairs.reshape(-1, 2, count, degree), self.seeds, strict=True):
+            pair[1] = uniform(KINDS[self.kind](seed), primes[:count], degree)
+        pairs.flags.writeable = False
+        return pairs

@@ -1,7 +1,6 @@
 """Reads SEAL's objects. Every size is checked against the parameters before it is believed."""
 
 import math
-import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,13 +8,12 @@ import numpy as np
 
 from ...ntt.program import Residues
 from ..parameters import MOST_PRIMES, Parameters
-from . import generator
-from .framing import CIPHERTEXT, CKKS, COUNT, PARAMETERS, PLAINTEXT, Body, parms_id
+from .framing import CIPHERTEXT, CKKS, COUNT, PARAMETERS, PLAINTEXT, SEED, Body, parms_id
+from .generator import KINDS, Seeded
 
 _MOST_TERMS = 16  # polynomials in a ciphertext; SEAL's own limit
 _SPARE_BYTES = 256  # for headers and a seed
 _KEY_SCALE = 1.0  # with one prime, nothing else tells a key from a plaintext or a ciphertext
-_SEED = struct.Struct("<B64s")  # which generator, and its seed
 
 
 def _bytes_for(given: Parameters, terms: int) -> int:
@@ -45,14 +43,14 @@ def secret_key(given: Parameters, data: Any) -> Residues:
     return np.array(residues)
 
 
-def public_key(given: Parameters, data: Any) -> Residues:
-    residues, scale = _polynomials(given, data, "public key", [given.primes], most_terms=2)
+def public_key(given: Parameters, data: Any) -> Residues | Seeded:
+    content, scale = _polynomials(given, data, "public key", [given.primes], most_terms=2)
     if scale != _KEY_SCALE:
         raise ValueError("cannot read the public key: it is another kind of object")
-    return residues
+    return content
 
 
-def ciphertext(given: Parameters, data: Any) -> tuple[Residues, float]:
+def ciphertext(given: Parameters, data: Any) -> tuple[Residues | Seeded, float]:
     levels = [given.primes[: count + 1] for count in range(len(given.data_primes))]
     return _polynomials(given, data, "ciphertext", levels, _MOST_TERMS)
 
@@ -72,7 +70,7 @@ def _primes_named(
 
 def _polynomials(
     given: Parameters, data: Any, what: str, levels: Sequence[Sequence[int]], most_terms: int
-) -> tuple[Residues, float]:
+) -> tuple[Residues | Seeded, float]:
     body = Body.of_file(data, what, _bytes_for(given, _MOST_TERMS))
     name, transformed, terms, degree, count, scale = body.unpack(CIPHERTEXT)
     primes = _primes_named(body, name, given, levels)
@@ -86,14 +84,14 @@ def _polynomials(
         raise body.refuse("it has a correction factor, which CKKS does not")
 
     residues = _array(body, degree, primes, terms=[terms, 1] if terms == 2 else [terms])
+    content: Residues | Seeded = residues
     if len(residues) < terms:
-        kind, seed = body.nested(_SEED.size).unpack(_SEED)
-        if kind not in generator.KINDS:
+        kind, seed = body.nested(SEED.size).unpack(SEED)
+        if kind not in KINDS:
             raise body.refuse(f"its seed is for generator {kind}, which is unknown")
-        second = generator.uniform(generator.KINDS[kind](seed), primes, degree)
-        residues = np.stack([residues[0], second])
+        content = Seeded(residues[0], (seed,), kind)
     body.finish()
-    return residues, scale
+    return content, scale
 
 
 def _array(body: Body, degree: int, primes: Sequence[int], terms: Sequence[int]) -> Residues:
