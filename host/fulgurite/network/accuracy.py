@@ -2,59 +2,68 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from .arithmetic import Values, in_integers
-from .calibration import Quantisation, affordable, to_steps
+from . import floats
+from .calibration import Images, Quantisation, affordable
+from .emulation import Emulation, Emulator
 from .graph import Array
-from .layers import Conv, Layer, is_quantised
-from .scales import float_outputs, last_uses, tensor_scales
-from .trace import Trace
+from .scales import Scales
+from .steps import Gather
 
 GROSS_ERROR = {16: 0.03, 8: 0.2, 4: 0.6}  # RMS, over the output's; by the fewest bits of a layer
+_WITH_8_BIT_ACTIVATIONS = 0.6
 _MOST_VALUES, _MOST_IMAGES = 1 << 21, 64
 _OUTLIER = 64  # times the largest value that its channel has in the median image
 
 
-def refuse_gross_error(images: Sequence[tuple[Trace, Array]], done: Quantisation) -> None:
+def refuse_gross_error(images: Images, done: Quantisation) -> None:
     """An outlier, such as -9999 for a missing value, would hide what it costs the other images."""
-    peaks = np.array([np.abs(image).reshape(len(image), -1).max(axis=1) for _, image in images])
-    usual = np.median(peaks, axis=0)
-    far = (peaks / _OUTLIER > usual) & (usual > 0)
     _compare(images, done)
-    if far.any() and (others := [*itertools.compress(images, ~far.any(axis=1))]):
-        image, channel = np.argwhere(far)[0]
-        outlier = (
-            f"calibration image {image} reaches {peaks[image, channel]:g} in channel {channel},"
-            f" and the median one {usual[channel]:.3g}, so leave such images out"
-        )
-        _compare(others, done, outlier)
+    for at in range(len(images[0][0].fed)):
+        raw = (trace.fed[at].laid_out(image[trace.fed[at].at])[0] for trace, image in images)
+        peaks = np.array([np.abs(each, dtype=np.float32).max(axis=(1, 2)) for each in raw])
+        usual = np.median(peaks, axis=0)
+        far = (peaks / _OUTLIER > usual) & (usual > 0)
+        if far.any() and (others := [*itertools.compress(images, ~far.any(axis=1))]):
+            image, channel = np.argwhere(far)[0]
+            outlier = (
+                f"calibration image {image} reaches {peaks[image, channel]:g} in channel {channel},"
+                f" and the median one {usual[channel]:.3g}, so leave such images out"
+            )
+            _compare(others, done, outlier)
 
 
-def _compare(images: Sequence[tuple[Trace, Array]], done: Quantisation, cause: str = "") -> None:
-    bits = min((filters.bits for filters in done.filters.values()), default=16)
+def _compare(images: Images, done: Quantisation, cause: str = "") -> None:
+    bits = min([done.bits, *done.weight_bits.values()])
     layers: defaultdict[tuple[int, str], Array] = defaultdict(lambda: np.zeros(2))
     outputs: defaultdict[tuple[str, int], Array] = defaultdict(lambda: np.zeros(2))
+    emulators = {
+        trace: Emulator(trace, Scales(trace, done.grids, done.bits, done.weight_bits), done.weights)
+        for trace in {trace for trace, _ in images}
+    }
     for trace, image in affordable(images, _MOST_VALUES, _MOST_IMAGES):
-        found: Values = {}
-        expected: Values = {}
-        for at, (layer, ours, floats) in enumerate(_both_ways(trace, image, done)):
-            layers[at, layer.name] += _squares(ours, floats)
-            if layer.output in trace.tail.tensors:
-                found[layer.output], expected[layer.output] = ours, floats
-        if trace.input in trace.tail.tensors:
-            found[trace.input] = expected[trace.input] = image.reshape(trace.input.shape)
-        for at, tensor in enumerate(found):
-            outputs["chip", at] += _squares(found[tensor], expected[tensor])
-        if bits == 16:  # with fewer, a near tie before a Softmax may well go the other way
-            ends = zip(trace.tail.run([found]), trace.tail.run([expected]), strict=True)
-            for at, pair in enumerate(ends):
-                outputs["host", at] += _squares(*pair)
+        run, expected = Emulation(emulators[trace], image), floats.fed(trace, image)
+        found, wanted = dict(expected), trace.results
+        for at, (step, exact, _) in enumerate(floats.walk(trace, image)):
+            run.advance(step)
+            if not isinstance(step, Gather):
+                layers[at, step.name] += _squares(ours := run[step.output], exact)
+                if step.output in wanted:
+                    found[step.output], expected[step.output] = ours, exact
+        both = [{each: values[each][None] for each in values} for values in (found, expected)]
+        for at, each in enumerate(wanted):
+            outputs["chip", at] += _squares(found[each], expected[each])
+        # With fewer bits, a near tie before a Softmax may well go the other way.
+        if bits == 16 and not trace.tail.joint:
+            ends = zip(*(trace.outputs(maps, image) for maps in both), strict=True)
+            for at, (ours, exact) in enumerate(ends):
+                if exact.dtype.kind == "f" and not trace.tail.chooses:
+                    outputs["host", at] += _squares(ours, exact)
 
-    limit, error = GROSS_ERROR[bits], max(map(_error, outputs.values()))
-    if error > limit:
+    limit = GROSS_ERROR[bits] if done.bits == 16 else _WITH_8_BIT_ACTIVATIONS
+    if (error := max(map(_error, outputs.values()))) > limit:
         culprit = next((name for (_, name), each in layers.items() if _error(each) > limit), None)
         usual = "give it more bits" if bits < 16 else "its values differ too much in size"
         raise ValueError(
@@ -63,21 +72,6 @@ def _compare(images: Sequence[tuple[Trace, Array]], done: Quantisation, cause: s
             + (f"; the error passes that at layer {culprit!r}" if culprit else "")
             + f": {cause or usual}"
         )
-
-
-def _both_ways(
-    trace: Trace, image: Array, done: Quantisation
-) -> Iterator[tuple[Layer, Array, Array]]:
-    """Each layer's output as the chip would give it, and in floats."""
-    steps = tensor_scales(trace, done.scales)
-    integers = {trace.input: to_steps(image.reshape(trace.input.shape), steps[trace.input])}
-    walk = zip(float_outputs(trace, image), last_uses(trace.layers), strict=True)
-    for (layer, floats), used_up in walk:
-        own = done.filters[layer.key] if isinstance(layer, Conv) and is_quantised(layer) else None
-        integers[layer.output] = in_integers(layer, integers, own)
-        yield layer, integers[layer.output] * steps[layer.output], floats
-        for tensor in used_up:
-            del integers[tensor]
 
 
 def _squares(found: Array, expected: Array) -> Array:

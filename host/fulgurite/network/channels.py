@@ -1,65 +1,40 @@
-"""Follows each channel through the layers that only move or add values, and so keep its scale."""
-
-from collections.abc import Iterator, Mapping
+"""Follows each channel through the steps that only move values, and so keep its scale."""
 
 import numpy as np
 
 from .graph import Array
-from .layers import Conv, Join, Layer, Tensor, is_quantised
+from .steps import Gather, Map, Weighted
 from .trace import Trace
 
-INPUT = ""  # the key of the input's scales
-ZEROS = 0  # the origin of a channel that is only padding
 
-
-def quantised_layers(trace: Trace) -> list[Conv]:
-    return [layer for layer in trace.layers if isinstance(layer, Conv) and is_quantised(layer)]
-
-
-def scaled_tensors(trace: Trace) -> dict[str, Tensor]:
+def scaled_maps(trace: Trace) -> dict[str, Map]:
     """Those with scales of their own, by key."""
-    return {INPUT: trace.input} | {layer.key: layer.output for layer in quantised_layers(trace)}
+    own = {step.key: step.output for step in trace.weighted if not step.copies}
+    return {feed.key: feed.map for feed in trace.feeds} | own
 
 
-def origins(trace: Trace) -> dict[Tensor, Array]:
-    """Numbers the channels of `scaled_tensors` from 1. Any other has the number of its source."""
-    found, first = {}, ZEROS + 1
-    for tensor in scaled_tensors(trace).values():
-        found[tensor] = np.arange(first, first + tensor.channels)
-        first += tensor.channels
-    for layer in trace.layers:
-        if not is_quantised(layer):
-            own = _moved(layer, found)
-            added = found[layer.add] if isinstance(layer, Conv) and layer.add else own
-            found[layer.output] = np.where(own == ZEROS, added, own)
+def origins(trace: Trace) -> dict[Map, Array]:
+    """Numbers the channels of `scaled_maps`. Any other has the number of its source."""
+    found, first = {}, 0
+    for each in scaled_maps(trace).values():
+        found[each] = np.arange(first, first + each.channels)
+        first += each.channels
+    for step in trace.steps:
+        if isinstance(step, Gather):
+            found[step.output] = step.pick(found.__getitem__)
+        elif step.output not in found:
+            read = step.firsts if isinstance(step, Weighted) else slice(None)
+            found[step.output] = found[step.inputs[0]][read]
     return found
 
 
-def sums(trace: Trace, found: Mapping[Tensor, Array]) -> Iterator[Array]:
-    """For each layer that adds, two rows of origins, which must have equal scales."""
-    for layer in trace.layers:
-        if isinstance(layer, Conv) and layer.add:
-            pairs = np.stack([found[layer.output], found[layer.add]])
-            yield pairs[:, pairs[1] != ZEROS]
-
-
-def families(trace: Trace) -> dict[Tensor, str]:
-    """Tensors that are added, joined or copied into one another. A key names each family."""
-    family = {trace.input: INPUT}
-    for layer in trace.layers:
-        kin = {family[tensor] for tensor in layer.inputs[is_quantised(layer) :]}
-        if isinstance(layer, Conv) and is_quantised(layer):
-            kin.add(layer.key)
-        family[layer.output] = name = min(kin)
-        if len(kin) > 1:
-            family = {tensor: name if old in kin else old for tensor, old in family.items()}
+def families(trace: Trace) -> dict[Map, str]:
+    """Maps whose steps must stay in proportion, as filters read them together. A key names each."""
+    family = {each: key for key, each in scaled_maps(trace).items()}
+    read = {each for step in trace.steps for each in step.inputs}
+    for step in (step for step in trace.steps if step.output not in family):
+        kin = {family[each] for each in step.inputs}
+        family[step.output] = name = min(kin)
+        if len(kin) > 1 and (step.output in read or not isinstance(step, Gather)):
+            family = {each: name if old in kin else old for each, old in family.items()}
     return family
-
-
-def _moved(layer: Layer, found: Mapping[Tensor, Array]) -> Array:
-    if isinstance(layer, Conv):
-        return np.where(layer.weights.ravel() != 0, found[layer.source][layer.firsts], ZEROS)
-    if isinstance(layer, Join):
-        parts = [np.pad(found[part], (0, part.lanes - part.channels)) for part in layer.inputs]
-        return np.asarray(np.concatenate(parts)[: layer.output.channels])
-    return found[layer.inputs[0]]

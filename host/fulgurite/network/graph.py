@@ -8,10 +8,15 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
+Batch = tuple[Array, ...]  # an array for each input
 
 MAX_BYTES = 1 << 31  # protobuf's limit, which we also set on external weights and saved networks
 MAX_NODES = 20_000
 MAX_FIXED_BATCH = 1024
+DTYPES = {  # by ONNX's number. Floats of any width are computed in 32 bits
+    **dict.fromkeys((1, 10, 11), "float32"),
+    **{2: "uint8", 3: "int8", 4: "uint16", 5: "int16", 6: "int32", 7: "int64", 9: "bool"},
+}
 
 
 @dataclass(frozen=True)
@@ -22,15 +27,31 @@ class Node:
     outputs: Sequence[str]
     attributes: dict[str, Any]  # numbers, text, and lists of numbers
     opset: int
+    encoded: str = ""  # its NodeProto in Base64, if it is standard but has no form in NumPy
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    shape: Sequence[int | None]  # with the batch; None where any size will do
+    dtype: str = "float32"
+
+    @property
+    def fits_the_chip(self) -> bool:
+        return 2 <= len(self.shape) <= 4 and self.dtype in ("float32", "uint8", "int8")
 
 
 @dataclass(frozen=True)
 class Graph:
     nodes: Sequence[Node]
     constants: dict[str, Array]
-    input: str
-    input_shape: Sequence[int | None]  # with the batch; None where any size will do
+    inputs: Sequence[Input]
     outputs: Sequence[str]
+
+    @property
+    def batch(self) -> int | None:
+        """If the model fixes it."""
+        return self.inputs[0].shape[0]
 
 
 class UnsupportedModelError(ValueError):

@@ -1,5 +1,6 @@
-"""The engine's layers on the host, bit for bit. It serves calibration; no result comes from here."""
+"""The engine's layers on the host, bit for bit, for calibration and for `Network.emulate`."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
@@ -31,7 +32,7 @@ def run_layer(layer: Layer, values: Values) -> int:
     tensor, clipped = layer.result.tensor, 0
     values.setdefault(tensor, np.zeros(tensor.shape, tensor.dtype))
     for part in layer.parts:
-        place = slice(None), _slice(part.rows.outputs), _slice(part.columns.outputs)
+        place = filled(part.rows, part.columns)
         x = _read(part.source, values)
         if isinstance(part.kernel, Pooling):
             y = _pooled(x, part)
@@ -47,22 +48,51 @@ def run_layer(layer: Layer, values: Values) -> int:
 
 
 def sums(x: Integers, part: Part) -> Integers:
-    """Doubles hold every sum exactly, as none reaches 2^53."""
     filters = part.kernel
     assert isinstance(filters, Filters)
-    count, depth = filters.weights.shape[:2]
-    shape = count, depth, part.rows.size, part.columns.size
-    weights = np.broadcast_to(filters.weights, shape).astype(np.float64)
-    firsts = np.zeros(count, np.intp) if filters.firsts is None else filters.firsts
-    total = np.zeros((count, len(part.rows.outputs), len(part.columns.outputs)))
-    for ky, kx, pixels in taps(x.astype(np.float64), part.rows, part.columns, part.padding):
-        if depth == 1:
-            total += weights[:, :, ky, kx, None] * pixels[firsts]
-            continue
-        for first in np.unique(firsts):
-            own = firsts == first
-            total[own] += np.tensordot(weights[own, :, ky, kx], pixels[first : first + depth], 1)
+    # Floats are quick, and hold every sum exactly if it stays within their mantissa.
+    magnitudes = np.abs(filters.weights, dtype=np.int32).reshape(len(filters.weights), -1)
+    repeats = part.rows.size * part.columns.size // filters.weights[0, 0].size
+    small = x.dtype == np.uint8 and 255 * repeats * int(magnitudes.sum(axis=1).max()) < 1 << 24
+    floats = x.astype(np.float32 if small else np.float64)
+    window = part.rows, part.columns
+    total = correlate(floats, filters.weights, filters.firsts, *window, part.padding)
     return np.asarray(total.astype(np.int64) + filters.bias[:, None, None])
+
+
+def correlate(
+    x: Integers,
+    weights: Integers,
+    firsts: Integers | None,
+    rows: Axis,
+    columns: Axis,
+    fill: float = 0,
+) -> Integers:
+    """In the type of x. Filter k reads the channels from firsts[k] on."""
+    count, depth = weights.shape[:2]
+    by_tap = np.ascontiguousarray(weights.transpose(2, 3, 0, 1), x.dtype)
+    if depth == 1 and firsts is not None:
+        x = x[firsts]
+    if by_tap.shape[:2] == (1, 1) and rows.size * columns.size > 1:
+        x = window_sums(x, rows, columns, fill)
+        rows, columns = (Axis(range(len(axis.outputs))) for axis in (rows, columns))
+    total = np.zeros((count, len(rows.outputs), len(columns.outputs)), x.dtype)
+    for ky, kx, pixels in taps(x, rows, columns, fill):
+        if firsts is None:
+            total += np.tensordot(by_tap[ky, kx], pixels[:depth], 1)
+        elif depth == 1:
+            total += by_tap[ky, kx, :, :, None] * pixels
+        else:
+            for first in np.unique(firsts):
+                own = firsts == first
+                total[own] += np.tensordot(by_tap[ky, kx, own], pixels[first : first + depth], 1)
+    return total
+
+
+def window_sums(x: Integers, rows: Axis, columns: Axis, fill: float) -> Integers:
+    down = sum(each for _, _, each in taps(x, rows, Axis(range(x.shape[2])), fill))
+    lines = np.asarray(down), Axis(range(len(rows.outputs))), columns, fill * rows.size
+    return np.asarray(sum(each for _, _, each in taps(*lines)))
 
 
 def finished(
@@ -91,17 +121,21 @@ def taps(
     x: Integers, rows: Axis, columns: Axis, fill: float
 ) -> Iterator[tuple[int, int, Integers]]:
     """For each place in the window, the pixel that each output sees there."""
-    padded = np.pad(x, [(0, 0), (0, 1), (0, 1)], constant_values=fill)
+    spans = rows.span(), columns.span()
+    edges = [
+        (max(-span.start, 0), max(span.stop - length, 0))
+        for span, length in zip(spans, x.shape[1:], strict=True)
+    ]
+    if np.any(edges):
+        x = np.pad(x, [(0, 0), *edges], constant_values=fill)
     for ky in range(rows.size):
-        lines = padded[:, _under(rows, ky, x.shape[1])]
         for kx in range(columns.size):
-            yield ky, kx, lines[:, :, _under(columns, kx, x.shape[2])]
+            yield ky, kx, x[:, _under(rows, ky, edges[0][0]), _under(columns, kx, edges[1][0])]
 
 
-def _under(axis: Axis, tap: int, limit: int) -> Integers:
-    """`limit` where it is padding."""
-    pixels = axis.first + tap * axis.dilation + axis.stride * np.arange(len(axis.outputs))
-    return np.where((pixels >= 0) & (pixels < limit), pixels, limit)
+def _under(axis: Axis, tap: int, padding: int) -> slice:
+    first = axis.first + tap * axis.dilation + padding
+    return slice(first, first + (len(axis.outputs) - 1) * axis.stride + 1, axis.stride)
 
 
 def _on_curve(v: Integers, table: Table) -> Integers:
@@ -118,12 +152,14 @@ def _pooled(x: Integers, part: Part) -> Integers:
         count = sum(windows(np.ones_like(x[:1]), part.kernel is Pooling.PADDED_MEAN))
         return np.asarray((2 * sum(windows(x, 0)) + count) // (2 * count))
     fill = np.iinfo(x.dtype).min if part.kernel is Pooling.MAXIMUM else part.padding
-    return np.asarray(np.max([*windows(x, fill)], axis=0))
+    return np.asarray(functools.reduce(np.maximum, windows(x, fill)))
 
 
 def _read(view: View, values: Values) -> Integers:
     return values[view.tensor][view.first : view.first + view.channels]
 
 
-def _slice(outputs: range) -> slice:
-    return slice(outputs.start, outputs.stop, outputs.step)
+def filled(rows: Axis, columns: Axis) -> tuple[slice, ...]:
+    """The index of the pixels that these axes give."""
+    both = rows.outputs, columns.outputs
+    return slice(None), *(slice(each.start, each.stop, each.step) for each in both)

@@ -5,23 +5,19 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from ..drivers.conv.encrypted import key_bytes
-from ..drivers.conv.plan import Chip
 from . import saved
-from .arithmetic import Filters, Values
-from .attempts import Attempts
 from .calibration import Quantisation
-from .channels import quantised_layers, scaled_tensors
-from .graph import Array, Graph, Shape
-from .headroom import Headroom, stopping_ends
+from .engines import OnChip, on_host
+from .frames import for_frames
+from .graph import Array, Batch, Graph, Shape
 from .inputs import batch_of
-from .layers import Conv, Tensor, is_quantised
-from .profile import Profile, Readings, profile_of
-from .program import Packed, Program, pack
+from .plan import Engine, Plan
+from .profile import Profile, profile_of
 from .quantise import Precision, quantise
-from .trace import Trace, trace
+from .trace import trace
 
 if TYPE_CHECKING:
     import onnx
@@ -32,33 +28,45 @@ _SIZES_KEPT = 16  # an image pyramid's worth
 
 
 class Network:
-    """A trained network with integer weights. Make one with `from_onnx` or `load`."""
+    """A trained network with integer weights. Make one with `from_onnx` or `load`.
+
+    Where a model has several inputs, a batch is a dict by their names, or a tuple in their order.
+    """
 
     def __init__(self, graph: Graph, quantisation: Quantisation) -> None:
         self._graph, self._quantisation = graph, quantisation
-        self._packed: dict[str, Packed] = {}
-        self._trace = functools.lru_cache(_SIZES_KEPT)(self._new_trace)
-        self._headroom = functools.lru_cache(_SIZES_KEPT)(self._new_headroom)
-        self._program = functools.lru_cache(_SIZES_KEPT)(self._new_program)
+        self._plan_at = functools.lru_cache(_SIZES_KEPT)(self._new_plan)
 
     @classmethod
     def from_onnx(
         cls,
         model: "str | os.PathLike[str] | onnx.ModelProto",
-        weight_bits: Precision = 16,
-        calibration: ArrayLike | Sequence[ArrayLike] | None = None,
+        weight_bits: Precision = None,
+        calibration: Any = None,
+        *,
+        activation_bits: int | None = None,
+        mean: ArrayLike | None = None,
+        std: ArrayLike | None = None,
     ) -> "Network":
         """Quantises a model, or raises UnsupportedModelError with every node that cannot run.
 
-        `weight_bits` is 16, 8 or 4, or a dict from layers' names or patterns to those.
+        `activation_bits` is 16 or 8. `weight_bits` is as many by default. With 16-bit activations
+        it may be 8 or 4, or a dict from layers' names or patterns to bits. A QDQ model brings its
+        own bits and scales, and needs no calibration.
+
         `calibration` is a batch of typical inputs, or a list of batches of different sizes.
         The quantised network is compared with the float one on those, and a gross error raises
         ValueError.
+
+        With `mean` or `std`, the network takes uint8 frames of shape (N, H, W, C), also for
+        calibration, and the model sees (pixel / 255 − mean) / std.
         """
         from .onnx_file import read
 
         graph = read(model)
-        return cls(graph, quantise(graph, weight_bits, calibration))
+        if mean is not None or std is not None:
+            graph = for_frames(graph, mean, std)
+        return cls(graph, quantise(graph, weight_bits, calibration, activation_bits))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Network":
@@ -70,21 +78,46 @@ class Network:
         saved.save(path, self._graph, self._quantisation)
 
     @property
+    def activation_bits(self) -> int:
+        """16 or 8."""
+        return self._quantisation.bits
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        """The model's inputs, in the order in which `run` takes a tuple of them."""
+        return tuple(each.name for each in self._graph.inputs)
+
+    @property
     def input_shape(self) -> tuple[int | None, ...]:
-        """The shape of one image, with None where any size will do."""
-        return tuple(self._graph.input_shape[1:])
+        """The shape of one image of the first input, with None where any size will do."""
+        return tuple(self._graph.inputs[0].shape[1:])
+
+    @property
+    def input_dtype(self) -> "np.dtype[Any]":
+        """Of the first input. One of float32 takes any floats."""
+        return np.dtype(self._graph.inputs[0].dtype)
 
     @property
     def output_names(self) -> tuple[str, ...]:
         """The model's outputs, in the order in which `run` returns them."""
         return tuple(self._graph.outputs)
 
-    def output_shapes(self, shape: Sequence[int]) -> list[Shape]:
-        """The shape of each output, for one image of this shape."""
-        return self._trace(tuple(shape)).tail.shapes()
+    def output_shapes(self, *shapes: Sequence[int]) -> list[Shape]:
+        """The shape of each output for one image, given that image's shape for each input."""
+        inputs = self._graph.inputs
+        if len(shapes) != len(inputs):
+            raise ValueError(f"the model has {len(inputs)} inputs, so give as many shapes")
+        traced = self._plan_at(tuple(map(tuple, shapes)), None).trace
+        count = traced.tail.batch
+        blank = tuple(
+            np.zeros((count, *shape), each.dtype)
+            for shape, each in zip(shapes, inputs, strict=True)
+        )
+        maps = {each: np.zeros((count, *each.shape), np.float32) for each in traced.results}
+        return [output.shape[1:] for output in traced.outputs(maps, blank)]
 
-    def run(self, overlay: "Overlay", images: ArrayLike, key: bytes | None = None) -> Any:
-        """The model's output for a float batch of any length, or a tuple if it has several.
+    def run(self, overlay: "Overlay", images: Any, key: bytes | None = None) -> Any:
+        """The model's output for a batch of any length, or a tuple if it has several.
 
         With `key`, an XTS key of 32 or 64 bytes, DMA buffers only ever hold ciphertext, and the
         chip is wiped afterwards.
@@ -92,70 +125,44 @@ class Network:
         An image that outgrows a layer's calibrated range runs again with more headroom. One that
         is too far beyond it raises ValueError, which names the layer.
         """
-        batch = batch_of(images, self._graph, "images")
-        traced = self._trace(batch.shape[1:])
-        found = self._on_chip(overlay, batch, traced.tail.tensors, key, apart=False)
-        return self._outputs(traced, found.values)
+        return self._run(batch_of(images, self._graph, "images"), OnChip(overlay, key))
 
-    def profile(self, overlay: "Overlay", images: ArrayLike, key: bytes | None = None) -> Profile:
-        """As `run`, but each layer is a list of its own, whose cycles and output are kept."""
-        batch = batch_of(images, self._graph, "images")
-        traced = self._trace(batch.shape[1:])
-        tensors = [traced.input, *(layer.output for layer in traced.layers)]
-        found = self._on_chip(overlay, batch, tensors, key, apart=True)
-        bits = {key: filters.bits for key, filters in self._quantisation.filters.items()}
-        outputs = self._outputs(traced, found.values)
-        steps = {tensor: self._headroom(batch.shape[1:]).steps(tensor, {}) for tensor in tensors}
-        return profile_of(traced, batch, found, steps, bits, overlay.conv.peak_macs, outputs)
+    def emulate(self, images: Any) -> Any:
+        """What `run` would return, computed on the host: for judging accuracy on many images."""
+        return self._run(batch_of(images, self._graph, "images"), on_host)
+
+    def profile(self, overlay: "Overlay", images: Any, key: bytes | None = None) -> Profile:
+        """Runs twice: once to read every layer's output, and once to count each layer's cycles."""
+        batch, timed = batch_of(images, self._graph, "images"), OnChip(overlay, key, apart=True)
+        plan = self._plan(batch)
+        found = plan.run(OnChip(overlay, key), batch, [step.output for step in plan.steps])
+        results = plan.run(timed, batch, plan.trace.results)
+        outputs = _one_or_tuple(plan.trace.outputs(results, batch))
+        cycles = np.sum(timed.cycles, axis=0).tolist()
+        bits = self._quantisation.weight_bits
+        return profile_of(plan, batch, found, cycles, bits, overlay.conv.peak_macs, outputs)
 
     def __repr__(self) -> str:
         shape = "×".join(str(size or "any") for size in self.input_shape)
         return f"<fulgurite network of {len(self._graph.nodes)} nodes, for inputs of {shape}>"
 
-    def _on_chip(
-        self,
-        overlay: "Overlay",
-        batch: Array,
-        wanted: Sequence[Tensor],
-        key: bytes | None,
-        apart: bool,
-    ) -> Readings:
-        """Floats in and floats out."""
-        if "conv" not in getattr(overlay, "engines", ()):
-            raise ValueError("a network runs on an overlay with convolution, such as `vision`")
-        secret = None if key is None else key_bytes(key, encrypting=True)
-        shape = batch.shape[1:]
-        program = self._program(shape, Chip.of(overlay.parameters, secret))
-        attempts = Attempts(self._trace(shape), program, self._headroom(shape), batch)
-        values, cycles = program.run(overlay.runner, attempts, wanted, secret, apart)
-        return Readings([attempts.floats(*each) for each in enumerate(values)], cycles)
+    def _run(self, batch: Batch, engine: Engine) -> Any:
+        plan = self._plan(batch)
+        results = plan.run(engine, batch, plan.trace.results)
+        return _one_or_tuple(plan.trace.outputs(results, batch))
 
-    def _outputs(self, traced: Trace, values: Sequence[Values]) -> Any:
-        outputs = traced.tail.run(values)
-        return tuple(outputs) if outputs[1:] else outputs[0]
+    def _plan(self, batch: Batch) -> Plan:
+        """A tail that mixes the images of a dynamic batch is traced for that batch's length."""
+        shapes = tuple(each.shape[1:] for each in batch)
+        plan = self._plan_at(shapes, None)
+        if plan.trace.tail.joint and not self._graph.batch:
+            return self._plan_at(shapes, len(batch[0]))
+        return plan
 
-    def _new_trace(self, shape: Shape) -> Trace:
-        scales, known, skipped = self._quantisation
-        traced = trace(self._graph, shape, skipped)
-        for layer in quantised_layers(traced):
-            if layer.key not in known or known[layer.key].weights.shape != layer.weights.shape:
-                raise ValueError(f"layer {layer.name!r} is another at this size: calibrate at it")
-        for key, tensor in scaled_tensors(traced).items():
-            if len(scales[key]) not in (1, tensor.channels):
-                raise ValueError(f"it was calibrated on {len(scales[key])} channels")
-        return traced
+    def _new_plan(self, shapes: tuple[Shape, ...], batch: int | None) -> Plan:
+        traced = trace(self._graph, shapes, self._quantisation.skipped, batch)
+        return Plan(traced, self._quantisation)
 
-    def _new_headroom(self, shape: Shape) -> Headroom:
-        return Headroom(self._trace(shape), self._quantisation.scales, self._quantisation.filters)
 
-    def _new_program(self, shape: Shape, chip: Chip) -> Program:
-        traced = self._trace(shape)
-        packed = {layer: self._pack(layer) for layer in traced.layers if isinstance(layer, Conv)}
-        return Program(traced, packed, stopping_ends(traced, self._quantisation.filters), chip)
-
-    def _pack(self, layer: Conv) -> Packed:
-        if not is_quantised(layer):
-            return pack(layer, Filters.exact(layer))
-        if layer.key not in self._packed:
-            self._packed[layer.key] = pack(layer, self._quantisation.filters[layer.key])
-        return self._packed[layer.key]
+def _one_or_tuple(outputs: Sequence[Array]) -> Any:
+    return tuple(outputs) if outputs[1:] else outputs[0]

@@ -1,5 +1,6 @@
 """Reads an ONNX model. Nothing after it needs the `onnx` package."""
 
+import base64
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +10,18 @@ import numpy as np
 
 from .._util.reading import has_form, read_whole
 from ..errors import MissingToolError
-from .graph import MAX_BYTES, MAX_FIXED_BATCH, MAX_NODES, Array, Graph, Node
+from .graph import (
+    DTYPES,
+    MAX_BYTES,
+    MAX_FIXED_BATCH,
+    MAX_NODES,
+    Array,
+    Graph,
+    Input,
+    Node,
+    UnsupportedModelError,
+)
+from .operators import OPERATORS
 from .well_formed import check_nodes
 
 try:
@@ -26,7 +38,6 @@ except ModuleNotFoundError as missing:
 
 OLDEST_OPSET = 7  # before it, broadcasting had other rules
 _STANDARD = ("", "ai.onnx")
-_FLOATS = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.FLOAT16)
 
 
 def read(source: "str | os.PathLike[str] | onnx.ModelProto") -> Graph:
@@ -85,26 +96,37 @@ def _graph(model: onnx.ModelProto, folder: Path | None) -> Graph:
         plain = {
             key: value for key, value in attributes.items() if not isinstance(value, np.ndarray)
         }
-        nodes.append(Node(name, op, [*node.input], [*node.output], plain, opset))
+        encoded = "" if op in OPERATORS else _encoded(node)
+        nodes.append(Node(name, op, [*node.input], [*node.output], plain, opset, encoded))
     check_nodes(nodes)
 
-    inputs = [each for each in model.graph.input if each.name not in constants]
-    if len(inputs) != 1:
-        names = ", ".join(repr(each.name) for each in inputs)
-        raise ValueError(f"the model must have one input, not {len(inputs)} ({names})")
-    kind = inputs[0].type.tensor_type
-    if kind.elem_type not in _FLOATS:
-        raise ValueError(f"the model's input {inputs[0].name!r} must be floating point")
-    shape = [axis.dim_value if axis.dim_value > 0 else None for axis in kind.shape.dim]
-    if shape and (shape[0] or 0) > MAX_FIXED_BATCH:
+    inputs = [_input(each) for each in model.graph.input if each.name not in constants]
+    if not inputs:
+        raise UnsupportedModelError(["it has no input"])
+    if (inputs[0].shape[0] or 0) > MAX_FIXED_BATCH:
         raise ValueError(
             f"the model's batch is fixed at over {MAX_FIXED_BATCH:,}; export it with 1"
         )
-    if not 2 <= len(shape) <= 4:
-        raise ValueError(f"the model's input must have 2 to 4 axes, batch first, not {len(shape)}")
     # Text is left out: no supported operator takes it, and NumPy would multiply it.
     numbers = {name: array for name, array in constants.items() if array.dtype.kind not in "OU"}
-    return Graph(nodes, numbers, inputs[0].name, shape, [each.name for each in model.graph.output])
+    return Graph(nodes, numbers, inputs, [each.name for each in model.graph.output])
+
+
+def _input(value: onnx.ValueInfoProto) -> Input:
+    kind = value.type.tensor_type
+    if kind.elem_type not in DTYPES or not kind.shape.dim:
+        why = "it must be floats or integers, with the batch as its first axis"
+        raise UnsupportedModelError([f"input {value.name!r}: {why}"])
+    shape = [axis.dim_value if axis.dim_value > 0 else None for axis in kind.shape.dim]
+    return Input(value.name, shape, DTYPES[kind.elem_type])
+
+
+def _encoded(node: onnx.NodeProto) -> str:
+    """Nothing for a node that is not standard, or that has a subgraph."""
+    nested = any(each.type in (each.GRAPH, each.GRAPHS) for each in node.attribute)
+    if nested or node.domain not in _STANDARD or not onnx.defs.has(node.op_type):
+        return ""
+    return base64.b64encode(node.SerializeToString()).decode()
 
 
 def _names(model: onnx.ModelProto) -> Iterator[str | bytes]:
@@ -136,7 +158,8 @@ def _array(tensor: onnx.TensorProto, folder: Path | None) -> Array:
         array = numpy_helper.to_array(tensor)
     except (ValueError, TypeError, KeyError):
         raise ValueError(f"the data of {tensor.name!r} does not fit its shape and type") from None
-    return array.astype(np.float32) if array.dtype == np.float16 else array
+    narrow = array.dtype == np.float16 or array.dtype.isbuiltin == 2  # such as int4 and float8
+    return array.astype(np.float32) if narrow else array
 
 
 def _external_span(tensor: onnx.TensorProto, folder: Path | None) -> tuple[Path, int, int]:

@@ -1,4 +1,4 @@
-"""ONNX operators in NumPy: for constants, for following indices, and for a network's last steps."""
+"""ONNX operators in NumPy: for constants, indices and tables, and for a board without ONNX."""
 
 import functools
 import math
@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .graph import Array, Node
+from .graph import DTYPES, Array, Node
 
 MAX_VALUES = 1 << 28  # in a tensor that an operator makes up
-_TYPES = {1: "f4", 2: "u1", 3: "i1", 5: "i2", 6: "i4", 7: "i8", 9: "?", 10: "f4", 11: "f8"}
 _BROADCASTING = {
     "Add",
     "Clip",
@@ -23,6 +22,7 @@ _BROADCASTING = {
     "PRelu",
     "Pow",
     "Sub",
+    "Sum",
     "Where",
 }
 
@@ -30,6 +30,10 @@ _BROADCASTING = {
 def evaluate(node: Node, inputs: Sequence[Array | None]) -> list[Array]:
     if node.op in _BROADCASTING:
         _check_broadcast(*(each for each in inputs if each is not None))
+    if node.op not in OPERATORS:
+        from .runtime import run_node
+
+        return run_node(node, inputs, checked_shape)
     with np.errstate(all="ignore"):
         result = OPERATORS[node.op](node, *inputs)
     return [np.asarray(each) for each in (result if isinstance(result, list) else [result])]
@@ -126,6 +130,8 @@ def _pad(
 
 def _reduce_mean(node: Node, x: Array, axes: Array | None = None) -> Any:
     chosen = tuple(setting(node, "axes", axes, ())) or None
+    if chosen is None and node.attributes.get("noop_with_empty_axes"):
+        return x
     return x.mean(chosen, keepdims=bool(node.attributes.get("keepdims", 1)))
 
 
@@ -170,10 +176,39 @@ def _unsqueeze(node: Node, x: Array, axes: Array | None = None) -> Array:
     return np.expand_dims(x, tuple(np.ravel(setting(node, "axes", axes))))
 
 
-def _plain(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda _, *inputs: (
-        functools.reduce(function, inputs) if inputs[1:] else function(*inputs)
-    )
+def along_axis(node: Node, x: Array, values: Array) -> Array:
+    """The scales or zero points of QuantizeLinear or its inverse, so that they broadcast."""
+    if values.size == 1:
+        return values.reshape(())
+    axis = node.attributes.get("axis", 1) % x.ndim
+    if block := node.attributes.get("block_size"):
+        return values.take(np.arange(x.shape[axis]) // block, axis)
+    return values.reshape(x.shape[axis], *[1] * (x.ndim - axis - 1))
+
+
+def code_type(node: Node, zero: Array | None) -> str:
+    """Of what QuantizeLinear gives."""
+    asked = DTYPES.get(node.attributes.get("output_dtype") or 2)
+    dtype = asked if zero is None else zero.dtype.name
+    if dtype not in ("uint8", "int8", "uint16", "int16"):
+        raise ValueError("it quantises to other than 8-bit or 16-bit integers")
+    return dtype
+
+
+def _quantise(node: Node, x: Array, scale: Array, zero: Array | None = None) -> Any:
+    limits = np.iinfo(code_type(node, zero))
+    steps = np.rint(x / along_axis(node, x, scale))
+    codes = steps + (0 if zero is None else along_axis(node, x, zero))
+    return np.clip(codes, limits.min, limits.max).astype(limits.dtype)
+
+
+def _dequantise(node: Node, x: Array, scale: Array, zero: Array | None = None) -> Any:
+    steps = x.astype(np.float32) - (0 if zero is None else along_axis(node, x, zero))
+    return (steps * along_axis(node, x, scale)).astype(np.float32)
+
+
+def _plain(function: np.ufunc) -> Callable[..., Any]:
+    return lambda _, *inputs: function(*inputs[: function.nin])
 
 
 # These only move values about.
@@ -190,9 +225,9 @@ REARRANGING: dict[str, Callable[..., Any]] = {
 }
 
 # Exporters use these to work out shapes, paddings and weights.
-CONSTANTS_ONLY: dict[str, Callable[..., Any]] = {
+_FOR_CONSTANTS: dict[str, Callable[..., Any]] = {
     "Abs": _plain(np.abs),
-    "Cast": lambda node, x: x.astype(_TYPES[node.attributes["to"]]),
+    "Cast": lambda node, x: x.astype(DTYPES[node.attributes["to"]]),
     "CastLike": lambda _, x, like: x.astype(like.dtype),
     "Ceil": _plain(np.ceil),
     "ConstantOfShape": lambda node, shape: np.full(
@@ -201,11 +236,11 @@ CONSTANTS_ONLY: dict[str, Callable[..., Any]] = {
     "Equal": _plain(np.equal),
     "Expand": _expand,
     "Floor": _plain(np.floor),
-    "Max": _plain(np.maximum),
-    "Min": _plain(np.minimum),
+    "Max": lambda _, *terms: functools.reduce(np.maximum, terms),
+    "Min": lambda _, *terms: functools.reduce(np.minimum, terms),
     "Mod": lambda node, a, b: np.fmod(a, b) if node.attributes.get("fmod") else np.mod(a, b),
     "Neg": _plain(np.negative),
-    "Pow": _plain(np.power),
+    "Pow": lambda _, x, power: np.power(x, power).astype(x.dtype),
     "Reciprocal": _plain(np.reciprocal),
     "Sqrt": _plain(np.sqrt),
     "Where": lambda _, condition, a, b: np.where(condition, a, b),
@@ -213,11 +248,12 @@ CONSTANTS_ONLY: dict[str, Callable[..., Any]] = {
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     **REARRANGING,
-    **CONSTANTS_ONLY,
+    **_FOR_CONSTANTS,
     "Add": _plain(np.add),
     "BatchNormalization": _batch_norm,
     "Clip": _clip,
     "Concat": _concat,
+    "DequantizeLinear": _dequantise,
     "Div": _divide,
     "Dropout": lambda _, x, *__: x,
     "Gemm": _gemm,
@@ -226,9 +262,11 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "MatMul": _matmul,
     "Mul": _plain(np.multiply),
     "PRelu": lambda _, x, slope: np.where(x < 0, x * slope, x),
+    "QuantizeLinear": _quantise,
     "ReduceMean": _reduce_mean,
     "Relu": lambda _, x: np.maximum(x, 0),
     "Shape": _shape,
     "Softmax": _softmax,
     "Sub": _plain(np.subtract),
+    "Sum": lambda _, *terms: functools.reduce(np.add, terms),
 }

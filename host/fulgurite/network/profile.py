@@ -3,27 +3,19 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 from tabulate import tabulate
 
 from .._util.display import Tabular
-from .arithmetic import Values
-from .graph import Array
-from .layers import Conv, Layer, Tensor, Weights
-from .scales import float_outputs
-from .trace import Trace
+from . import floats
+from .graph import Array, Batch
+from .plan import Plan
+from .steps import Map, Step, Weighted
 
 _HEADERS = "layer", "operators", "runs on", "output", "bits", "error", "cycles", "utilisation"
 _TEXT_COLUMNS = 4
-
-
-class Readings(NamedTuple):
-    """What a run read back from the chip."""
-
-    values: list[Values]  # as floats, for each image
-    cycles: list[int]  # of each layer, if they ran apart
+_CODING = "QuantizeLinear", "DequantizeLinear"
 
 
 @dataclass(frozen=True)
@@ -96,50 +88,52 @@ class Profile(Tabular):
 
 
 def profile_of(
-    trace: Trace,
-    batch: Array,
-    readings: Readings,
-    steps: Mapping[Tensor, Array],
+    plan: Plan,
+    batch: Batch,
+    found: Mapping[Map, Array],
+    cycles: Sequence[int],
     bits: Mapping[str, int],
-    peak_macs: Callable[[int], int],
+    peak_macs: Callable[[int, int], int],
     outputs: Array | tuple[Array, ...],
 ) -> Profile:
     """The layers that one node became share a row."""
-    values, cycles = readings
-    squares = np.zeros((len(trace.layers), 2))
-    for image, found in zip(batch, values, strict=True):
-        for sums, (layer, expected) in zip(squares, float_outputs(trace, image), strict=True):
-            sums += np.square(found[layer.output] - expected).sum(), np.square(expected).sum()
+    squares = {step: np.zeros(2) for step in plan.steps}
+    for at in range(len(batch[0])):
+        for step, expected, _ in floats.walk(plan.trace, [each[at : at + 1] for each in batch]):
+            if step in squares:
+                wrong = np.square(found[step.output][at] - expected).sum()
+                squares[step] += wrong, np.square(expected).sum()
 
     rows: list[LayerProfile] = []
-    before: Layer | None = None
-    for layer, spent, (wrong, whole) in zip(trace.layers, cycles, squares, strict=True):
-        output = np.stack([found[layer.output] for found in values])
+    for (step, (wrong, whole)), spent in zip(squares.items(), cycles, strict=True):
         row = LayerProfile(
-            layer.name,
-            layer.ops,
+            step.name,
+            tuple(op for op in step.ops if op not in _CODING) or step.ops,
             on_chip=True,
             error=math.sqrt(wrong / whole) if whole else float(wrong > 0),
             cycles=spent,
-            output=output,
-            clipped=int(np.count_nonzero(np.abs(output) > 32766.5 * steps[layer.output])),
+            output=found[step.output],
+            clipped=_beyond_range(plan, step, found[step.output]),
         )
-        if isinstance(layer, Conv) and layer.kind is Weights.TRAINED:
-            macs = len(batch) * layer.macs_a_pixel * layer.output.height * layer.output.width
-            precision = bits[layer.key]
-            row = replace(row, weight_bits=precision, macs=macs, peak_macs=peak_macs(precision))
-        if before and _continues(before, layer):
-            row = _merged(rows.pop(), row)
-        before = layer
-        rows.append(row)
-    rows += [LayerProfile(node.name, (node.op,), on_chip=False) for node in trace.tail.nodes]
+        if isinstance(step, Weighted) and step.trained:
+            precision, macs = bits[step.trained], len(batch[0]) * step.macs
+            peak = peak_macs(precision, plan.scales.bits)
+            row = replace(row, weight_bits=precision, macs=macs, peak_macs=peak)
+        rows.append(_merged(rows.pop(), row) if rows and rows[-1].name == row.name else row)
+    rows += [LayerProfile(node.name, (node.op,), on_chip=False) for node in plan.trace.tail.nodes]
     return Profile(rows, outputs)
 
 
-def _continues(first: Layer, second: Layer) -> bool:
-    """Half of a Clip may be fused with the layer before it, whose output is then upside down."""
-    half_a_clip = first.ops[-1] == second.ops[0] == "Clip" and first.output in second.inputs
-    return first.name == second.name or half_a_clip
+def _beyond_range(plan: Plan, step: Step, values: Array) -> int:
+    """An end of the range that is the model's own bound does not count."""
+    if not isinstance(step, Weighted) or step.copies:
+        return 0
+    grid, slack = plan.scales.of[step.output], 1 if step.curve else -0.5
+    low, high = (grid.reach(plan.scales.bits) + np.outer([-slack, slack], grid.step))[
+        ..., None, None
+    ]
+    below = (values < low) & (step.low < low - grid.step.max())
+    return int(np.count_nonzero(below | (values > high) & (step.high > high + grid.step.max())))
 
 
 def _merged(first: LayerProfile, second: LayerProfile) -> LayerProfile:

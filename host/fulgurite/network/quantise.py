@@ -9,79 +9,147 @@ from tqdm import tqdm
 
 from ..drivers.conv import checks
 from .accuracy import refuse_gross_error
-from .calibration import Quantisation, calibrate
-from .channels import quantised_layers, scaled_tensors
-from .graph import Array, Graph
+from .calibration import Images, Quantisation, round_weights
+from .graph import Batch, Graph, Shape
+from .headroom import reaches_padding
 from .inputs import calibration_batches
-from .layers import Conv, Weights
-from .scales import choose_scales, tensor_scales
+from .ranges import choose_grids, measure
+from .rounding import bits_for, models_own
+from .scales import Scales, UncalibratedError, fixed_grid
 from .trace import Trace, refuse_operators, trace
 
-Precision = int | Mapping[str, int]
+Precision = int | Mapping[str, int] | None
 
 # Beside a larger one, pixels vanish even in floats, and a comparison with those would see no error.
 _LARGEST_PAD = 1 << 20
+_TRIAL_SIDES = 32, 224, 640  # at which a quantised model of any size is looked at
 
 
-def quantise(graph: Graph, weight_bits: Precision, calibration: Any) -> Quantisation:
-    by_name = weight_bits if isinstance(weight_bits, Mapping) else {"*": weight_bits}
-    asked = {name: checks.weight_bits(bits) for name, bits in by_name.items()}
+def quantise(
+    graph: Graph, weight_bits: Precision, calibration: Any, activation_bits: int | None = None
+) -> Quantisation:
+    asked = _asked(weight_bits, activation_bits)
     try:
         batches = calibration_batches(calibration, graph)
+        if not (batches or any(node.op == "DequantizeLinear" for node in graph.nodes)):
+            raise UncalibratedError
     except (ValueError, TypeError):  # first tell what no other images would mend
-        if all(graph.input_shape[1:]):
-            trace(graph, tuple(filter(None, graph.input_shape[1:])))
+        if all(all(each.shape[1:]) for each in graph.inputs):
+            trace(graph, _shapes(graph, 0))
         refuse_operators(graph)
         raise
 
-    skipped = {node.outputs[0] for node in graph.nodes if node.op in ("Pad", "Clip")}
-    while True:  # a constant stays out of the scales only if it lies beyond calibration's range
+    skipped = {node.outputs[0] for node in graph.nodes if node.op == "Pad"}
+    while True:  # a Pad stays out only if its constant lies below its source's range
         images = _traced(graph, batches, skipped)
-        first = images[0][0]
-        bits = _bits_by_key(quantised_layers(first), asked)
-        scales = choose_scales(tqdm(images, "ranges", leave=False, delay=2), bits)
-        steps = tensor_scales(first, scales)
-        near = {trim.name for trim in first.trims if trim.is_near(steps[trim.values])}
-        needed = (pool.skipped for pool in first.unpadded if pool.may_reach(steps[pool.source]))
-        if not (names := near or {padding.name for padding in needed if padding}):
+        first = images[0][0] if images else _at_some_size(graph, skipped)
+        bits = activation_bits or _own_activation_bits(first, asked)
+        precisions = _weight_bits(first, asked, bits)
+        if not images and bits == 8 and not _holds_in_8_bits(first):
+            raise UncalibratedError
+        ranges = measure(tqdm(images, "ranges", leave=False, delay=2))
+        grids = choose_grids(first, ranges, bits, precisions) if images else {}
+        scales = Scales(first, grids, bits, precisions)
+        needed = [pool.skipped for pool in first.unpadded if reaches_padding(pool, scales)]
+        if not needed:
             break
-        skipped -= names
-    done = calibrate(images, scales, bits)
-    refuse_gross_error(images, done)
+        skipped -= {padding.name for padding in needed if padding}
+
+    largest = tuple(
+        max((float(np.abs(batch[at]).max()) for batch in batches), default=0.0)
+        if any(feed.at == at and not fixed_grid(feed, bits) for feed in first.fed)
+        else 0.0
+        for at in range(len(graph.inputs))
+    )
+    pools = (pool for each in {first, *(each for each, _ in images)} for pool in each.unpadded)
+    left_out = frozenset(pool.skipped.name for pool in pools if pool.skipped)
+    weights = round_weights(first, images, scales, precisions)
+    done = Quantisation(bits, scales.grids, weights, left_out, largest)
+    if images:
+        refuse_gross_error(images, done)
     return done
 
 
-def _traced(
-    graph: Graph, batches: Sequence[Array], skipped: Collection[str]
-) -> list[tuple[Trace, Array]]:
-    shapes = dict.fromkeys(batch.shape[1:] for batch in batches)
-    traces = {shape: trace(graph, shape, skipped) for shape in shapes}
-    first, *others = (
-        [(key, tensor.channels) for key, tensor in scaled_tensors(each).items()]
+def _asked(weight_bits: Precision, activation_bits: int | None) -> dict[str, int]:
+    if activation_bits not in (None, 8, 16):
+        raise ValueError(f"activation_bits must be 8 or 16, not {activation_bits!r}")
+    by_name = weight_bits if isinstance(weight_bits, Mapping) else {"*": weight_bits}
+    asked = {
+        name: checks.weight_bits(bits) for name, bits in by_name.items() if weight_bits is not None
+    }
+    if activation_bits == 8 and set(asked.values()) - {8}:
+        raise ValueError("with 8-bit activations, weight_bits must be 8")
+    return asked
+
+
+def _shapes(graph: Graph, side: int) -> list[Shape]:
+    return [tuple(size or side for size in each.shape[1:]) for each in graph.inputs]
+
+
+def _at_some_size(graph: Graph, skipped: Collection[str]) -> Trace:
+    for side in _TRIAL_SIDES[:-1]:
+        try:
+            return trace(graph, _shapes(graph, side), skipped)
+        except ValueError:
+            if _shapes(graph, side) == _shapes(graph, 0):
+                raise
+    return trace(graph, _shapes(graph, _TRIAL_SIDES[-1]), skipped)
+
+
+def _traced(graph: Graph, batches: Sequence[Batch], skipped: Collection[str]) -> Images:
+    sizes = [tuple(each.shape[1:] for each in batch) for batch in batches]
+    traces = {shapes: trace(graph, shapes, skipped) for shapes in dict.fromkeys(sizes)}
+    layers = {
+        tuple((step.trained, step.weights.shape) for step in each.trained)
         for each in traces.values()
-    )
-    if any(each != first for each in others):
+    }
+    if len(layers) > 1:
         raise ValueError("the model's layers differ between the sizes of calibration images")
-    for layer in quantised_layers(traces[batches[0].shape[1:]]):
-        pads = layer.ops[0] == "Pad" and layer.kind is Weights.GAINS
-        if pads and np.abs(layer.bias).max() > _LARGEST_PAD:
-            raise ValueError(f"Pad {layer.name!r}: its value would drown the pixels beside it")
-    return [(traces[image.shape], image) for batch in batches for image in batch]
+    for step in (step for each in traces.values() for step in each.weighted):
+        if "Pad" in step.ops and not step.trained and np.abs(step.bias).max() > _LARGEST_PAD:
+            raise ValueError(f"Pad {step.name!r}: its value would drown the pixels beside it")
+    if batches and not any(each.any() for batch in batches for each in batch):
+        raise ValueError("the calibration images are all zeros")
+    return [
+        (traces[shapes], tuple(each[at : at + 1] for each in batch))
+        for shapes, batch in zip(sizes, batches, strict=True)
+        for at in range(len(batch[0]))
+    ]
 
 
-def _bits_by_key(layers: Sequence[Conv], asked: Mapping[str, int]) -> dict[str, int]:
-    """A layer's own name counts first, then the first pattern that it matches. Else it has 16."""
-    names = [layer.name for layer in layers if layer.kind is Weights.TRAINED]
+def _own_activation_bits(first: Trace, asked: Mapping[str, int]) -> int:
+    """8 for a model that has quantised all its own layers so, unless the weights are to differ."""
+    own = (
+        step.quantum is not None and bits_for(models_own(step), 8) == 8 for step in first.trained
+    )
+    coded = any(each.code for each in (*first.feeds, *first.weighted))
+    return (
+        8 if coded and set(asked.values()) <= {8} and all(own) and _holds_in_8_bits(first) else 16
+    )
+
+
+def _holds_in_8_bits(first: Trace) -> bool:
+    """A step without a scale will do only if its range follows from its source's."""
+    results = set(first.results)
+    return all(
+        each.code.bits == 8 for each in (*first.feeds, *first.weighted) if each.code
+    ) and all(
+        step.code or step.copies or not (step.trained or step.output in results)
+        for step in first.weighted
+    )
+
+
+def _weight_bits(first: Trace, asked: Mapping[str, int], activation_bits: int) -> dict[str, int]:
+    """A layer's own name counts first, then the first pattern that it matches, then the model."""
+    names = [step.name for step in first.trained]
     for pattern in asked:
         if pattern not in ("*", *names) and not any(fnmatchcase(name, pattern) for name in names):
             raise ValueError(
                 f"weight_bits names {pattern!r}, but the layers with weights are {', '.join(names)}"
             )
-
-    def bits(name: str) -> int:
-        matching = (asked[pattern] for pattern in asked if fnmatchcase(name, pattern))
-        return asked.get(name) or next(matching, 16)
-
-    return {
-        layer.key: bits(layer.name) if layer.kind is Weights.TRAINED else 16 for layer in layers
-    }
+    chosen = {}
+    for step in first.trained:
+        matching = (asked[pattern] for pattern in asked if fnmatchcase(step.name, pattern))
+        own = 16 if step.quantum is None else bits_for(models_own(step), 8)
+        chosen[step.trained] = asked.get(step.name) or next(matching, min(own, activation_bits))
+    return chosen

@@ -1,7 +1,6 @@
 """A quantised network as a NumPy .npz file, with no pickle in it."""
 
 import json
-import math
 import os
 import zipfile
 from collections.abc import Iterator
@@ -16,15 +15,17 @@ from .._util.archives import DAMAGE, read_array
 from .._util.reading import has_form
 from .._util.writing import staged
 from ..drivers.conv import checks
-from .arithmetic import Filters
 from .calibration import Quantisation
-from .channels import INPUT
-from .graph import MAX_BYTES, MAX_FIXED_BATCH, MAX_NODES, Array, Graph, Node
+from .graph import DTYPES, MAX_BYTES, MAX_FIXED_BATCH, MAX_NODES, Array, Graph, Input, Node
+from .grids import LIMITS, Grid
+from .migration import Former, FormerFilters
+from .rounding import Rounded
 from .well_formed import check_nodes
 
-VERSION = 2
+VERSION = 3
 MAX_HEADER_BYTES = 16 << 20
-_PARTS = "weights", "bias", "shift"
+_PARTS = "weights", "unit", "bias", "steps"
+_FORMER_PARTS = "weights", "bias", "shift"
 _NODE = {
     "name": str,
     "op": str,
@@ -36,12 +37,15 @@ _NODE = {
 _HEADER = {
     "nodes": [_NODE],
     "constants": [str],
-    "input": str,
-    "input_shape": [int | None],
+    "inputs": [{"name": str, "shape": [int | None], "dtype": str}],
     "outputs": [str],
-    "scales": {str: [float]},
     "skipped": [str],
     "bits": {str: int},
+}
+_SINCE_VERSION_3 = {
+    "activation_bits": int,
+    "grids": {str: {"steps": [float], "zero": int}},
+    "largest": [float],
 }
 
 
@@ -57,16 +61,20 @@ def save(path: str | os.PathLike[str], graph: Graph, quantisation: Quantisation)
         "fulgurite_network": VERSION,
         "nodes": [asdict(node) for node in graph.nodes],
         "constants": [*graph.constants],
-        "input": graph.input,
-        "input_shape": graph.input_shape,
+        "inputs": [asdict(each) for each in graph.inputs],
         "outputs": graph.outputs,
-        "scales": {key: steps.tolist() for key, steps in quantisation.scales.items()},
+        "activation_bits": quantisation.bits,
+        "grids": {
+            key: {"steps": grid.step.tolist(), "zero": int(grid.zero[0])}
+            for key, grid in quantisation.grids.items()
+        },
         "skipped": sorted(quantisation.skipped),
-        "bits": {key: filters.bits for key, filters in quantisation.filters.items()},
+        "largest": quantisation.largest,
+        "bits": quantisation.weight_bits,
     }
     arrays = {f"constant{at}": value for at, value in enumerate(graph.constants.values())}
-    for at, filters in enumerate(quantisation.filters.values()):
-        arrays |= {f"{part}{at}": getattr(filters, part) for part in _PARTS}
+    for at, rounded in enumerate(quantisation.weights.values()):
+        arrays |= {f"{part}{at}": each for part, each in zip(_PARTS, rounded[:4], strict=True)}
     with staged(target, private=False) as partial:
         with partial.open("xb") as file:
             np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
@@ -77,25 +85,21 @@ def save(path: str | os.PathLike[str], graph: Graph, quantisation: Quantisation)
 def load(path: str | os.PathLike[str]) -> tuple[Graph, Quantisation]:
     with _opened(Path(path), path) as archive:
         header = _header(archive)
-        if (version := header["fulgurite_network"]) not in (1, VERSION):
+        if (version := header["fulgurite_network"]) not in range(1, VERSION + 1):
             raise _RefusedError(
                 f"has version {version!r}, but this release reads versions up to {VERSION}"
             )
         if len(header["nodes"]) > MAX_NODES:
             raise _RefusedError(f"has more than {MAX_NODES:,} nodes")
-        if (header["input_shape"][0] or 0) > MAX_FIXED_BATCH:
+        if version < 3:
+            source = {"name": header.get("input"), "shape": header["input_shape"]}
+            header = {"skipped": [], **header, "inputs": [source | {"dtype": "float32"}]}
+        if (header["inputs"][0]["shape"][0] or 0) > MAX_FIXED_BATCH:
             raise _RefusedError(f"has a batch fixed at over {MAX_FIXED_BATCH:,}")
-        return _contents(_from_version_1(header) if version == 1 else header, archive)
-
-
-def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
-    """It had one scale for each tensor, and left out no Pad."""
-    if not has_form(header["scales"], {str: float}):
-        raise ValueError
-    return header | {
-        "scales": {key: [step] for key, step in header["scales"].items()},
-        "skipped": [],
-    }
+        graph = _graph(header, archive)
+        if version >= 3:
+            return graph, _quantisation(header, archive)
+        return graph, _former(header, archive).migrated(graph)
 
 
 @contextmanager
@@ -139,43 +143,69 @@ def _header(archive: zipfile.ZipFile) -> Any:
     return json.loads(_array(archive, "header").tobytes())
 
 
-def _contents(header: dict[str, Any], archive: zipfile.ZipFile) -> tuple[Graph, Quantisation]:
-    if not (has_form(header, _HEADER) and _is_consistent(header)):
+def _graph(header: dict[str, Any], archive: zipfile.ZipFile) -> Graph:
+    if not has_form(header, _HEADER):
         raise ValueError
     graph = Graph(
         [Node(**fields) for fields in header["nodes"]],
         {name: _array(archive, f"constant{at}") for at, name in enumerate(header["constants"])},
-        header["input"],
-        header["input_shape"],
+        [Input(**fields) for fields in header["inputs"]],
         header["outputs"],
     )
     check_nodes(graph.nodes)
-    filters = {
-        key: _filters(bits, *(_array(archive, f"{part}{at}") for part in _PARTS))
-        for at, (key, bits) in enumerate(header["bits"].items())
-    }
-    scales = {key: np.array(steps) for key, steps in header["scales"].items()}
-    return graph, Quantisation(scales, filters, frozenset(header["skipped"]))
+    sizes = (size for each in graph.inputs for size in each.shape if size is not None)
+    known = all(each.shape and each.dtype in DTYPES.values() for each in graph.inputs)
+    encoded = all(isinstance(node.encoded, str) for node in graph.nodes)
+    if min(sizes, default=1) < 1 or not (known and encoded):
+        raise ValueError
+    return graph
 
 
-def _is_consistent(header: dict[str, Any]) -> bool:
-    shape, scales = header["input_shape"], header["scales"]
-    return (
-        2 <= len(shape) <= 4
-        and all(size is None or size > 0 for size in shape)
-        and scales.keys() >= {INPUT, *header["bits"]}
-        and all(steps and all(0 < each < math.inf for each in steps) for steps in scales.values())
-    )
+def _quantisation(header: dict[str, Any], archive: zipfile.ZipFile) -> Quantisation:
+    if not has_form(header, _SINCE_VERSION_3) or len(header["largest"]) != len(header["inputs"]):
+        raise ValueError
+    bits, grids, weights = header["activation_bits"], {}, {}
+    for key, grid in header["grids"].items():
+        top = {8: LIMITS[11 if key.endswith("<") else 8][1], 16: 0}[bits]
+        grids[key] = Grid.of(
+            _positive(grid["steps"]), checks.integers(grid["zero"], "zero", 0, top)
+        )
+    for at, (key, precision) in enumerate(header["bits"].items()):
+        integers, unit, bias, steps = (_array(archive, f"{part}{at}") for part in _PARTS)
+        fits = unit.shape == bias.shape == (len(integers),) and (bits == 16 or precision == 8)
+        if not (fits and bias.dtype.kind == "f" and np.isfinite(bias).all()):
+            raise ValueError
+        integers = _weights(integers, precision)
+        weights[key] = Rounded(integers, _positive(unit), bias, _positive(steps), precision)
+    return Quantisation(bits, grids, weights, frozenset(header["skipped"]), (*header["largest"],))
 
 
-def _filters(bits: int, weights: Array, bias: Array, shift: Array) -> Filters:
+def _former(header: dict[str, Any], archive: zipfile.ZipFile) -> Former:
+    """Version 1 had one scale for each tensor, where version 2 has a list."""
+    if not has_form(
+        header["scales"], {str: float if header["fulgurite_network"] == 1 else [float]}
+    ):
+        raise ValueError
+    filters = {}
+    for at, (key, bits) in enumerate(header["bits"].items()):
+        weights, bias, shift = (_array(archive, f"{part}{at}") for part in _FORMER_PARTS)
+        bias = checks.per_channel(
+            checks.integers(bias, "bias", -(1 << 46), 1 << 46), "bias", len(weights)
+        )
+        shift = checks.per_channel(checks.integers(shift, "shift", 0, 63), "shift", len(weights))
+        filters[key] = FormerFilters(_weights(weights, bits), bias, shift, bits)
+    scales = {key: _positive(np.atleast_1d(steps)) for key, steps in header["scales"].items()}
+    return Former(scales, filters, frozenset(header["skipped"]))
+
+
+def _positive(values: Any) -> Array:
+    array = np.asarray(values, np.float64)
+    if array.ndim != 1 or not 0 < array.min() <= array.max() < np.inf:
+        raise ValueError
+    return array
+
+
+def _weights(integers: Array, bits: int) -> Array:
     """A value out of range would spill into its neighbour when it is packed."""
-    half, count = 1 << checks.weight_bits(bits) - 1, len(weights)
-    checks.integers(bias, "bias", -checks.MAX_BIAS, checks.MAX_BIAS)
-    checks.integers(shift, "shift", 0, checks.MAX_SHIFT)
-    return Filters(
-        checks.integers(weights, "weights", -half, half - 1),
-        checks.per_channel(bias, "bias", count),
-        checks.per_channel(shift, "shift", count),
-        bits,
-    )
+    half = 1 << checks.weight_bits(bits) - 1
+    return checks.integers(integers, "weights", -half, half - 1).astype(np.int16)

@@ -1,169 +1,177 @@
-"""Chooses what one step of each int16 channel is worth, from the ranges of calibration images.
+"""The grid of each map: the model's own, or calibration's, or else one that its source implies."""
 
-A family of tensors shares the step of its largest channel: a few images say little about one
-channel's range, and most small channels matter little. A channel gets a finer step only where a
-later layer's weights magnify it, or where it is an output, and only if its own terms are small.
-"""
-
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 
-from .arithmetic import Values, in_floats
-from .channels import ZEROS, families, origins, quantised_layers, scaled_tensors, sums
+from .curves import Curve, sides, worth_covering
+from .feeds import Feed
 from .graph import Array
-from .layers import Conv, Layer, Tensor
+from .grids import Grid, step_for
+from .steps import Gather, Map, Maximum, Step, Weighted
 from .trace import Trace
 
-HEADROOM = 4  # over the largest value of calibration; it costs two of the sixteen bits
-_WORTH_ITS_OWN = 8  # a channel keeps its family's step unless it wants one so many times finer
-_FINEST = float(np.finfo(np.float32).tiny)
-
-Scales = dict[str, Array]  # by key: a step for each channel, or one for all
+HEADROOM = 4  # at 16 bits, over the largest value of calibration; it costs two bits
+MOST_GAIN = 3.9  # from a sum, or from the other term, to a result
+UNIT_WEIGHT = 64  # stands for a gain of one
 
 
-def last_uses(layers: Sequence[Layer]) -> Iterator[list[Tensor]]:
-    """For each layer, the tensors that no later one reads."""
-    uses = Counter(tensor for layer in layers for tensor in layer.inputs)
-    for layer in layers:
-        uses.subtract(layer.inputs)
-        yield [tensor for tensor in set(layer.inputs) if not uses[tensor]]
+class UncalibratedError(ValueError):
+    def __init__(self) -> None:
+        super().__init__("calibration is needed: a batch of inputs like those that will run")
 
 
-def float_outputs(trace: Trace, image: Array) -> Iterator[tuple[Layer, Array]]:
-    values: Values = {trace.input: image.reshape(trace.input.shape)}
-    for layer, done in zip(trace.layers, last_uses(trace.layers), strict=True):
-        values[layer.output] = in_floats(layer, values)
-        yield layer, values[layer.output]
-        for tensor in done:
-            del values[tensor]
+@contextmanager
+def naming(step: Step) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"layer {step.name!r}: {error}") from None
 
 
-def tensor_scales(trace: Trace, scales: Mapping[str, Array]) -> dict[Tensor, Array]:
-    """Each has the shape (channels, 1, 1). A channel that is only padding has a step of zero."""
-    own = [
-        np.broadcast_to(scales[key], each.channels) for key, each in scaled_tensors(trace).items()
-    ]
-    steps = np.concatenate([[0], *own]).astype(np.float32)
-    return {tensor: steps[at, None, None] for tensor, at in origins(trace).items()}
+def fixed_grid(feed: Feed, bits: int) -> Grid | None:
+    """Of an input that needs no calibration."""
+    if feed.integers and not feed.code:
+        offset = np.iinfo(feed.integers.dtype).min if bits == 8 else 0
+        return Grid.of(feed.gain, -feed.bias.astype(np.float64) / feed.gain - offset)
+    return Grid.pinned(feed.code, bits)
 
 
-def choose_scales(images: Iterable[tuple[Trace, Array]], bits: Mapping[str, int]) -> Scales:
-    """Every trace has the same quantised layers."""
-    trace, peaks = _peaks(images)
-    steps = _Steps(trace, peaks)
-    for layer in reversed(quantised_layers(trace)):
-        steps.refine_source(layer)
-    steps.settle()
-    for layer in quantised_layers(trace):
-        steps.fit_weights(layer, bits[layer.key])
-    chosen = {key: np.maximum(steps[each], _FINEST) for key, each in scaled_tensors(trace).items()}
-    return {key: each if np.ptp(each) else each[:1] for key, each in chosen.items()}
+def pinned_inner(step: Weighted, bits: int) -> Grid | None:
+    code = step.inner_code
+    return Grid.pinned(code, bits) if code and code.bits == 8 else None
 
 
-def _peaks(images: Iterable[tuple[Trace, Array]]) -> tuple[Trace, Array]:
-    """The last trace, and the largest magnitude of each origin."""
-    traced: dict[Tensor, dict[Tensor, Array]] = {}
-    peaks = np.zeros(0)
-    for trace, image in images:
-        if trace.input not in traced:
-            traced[trace.input] = origins(trace)
-        origin = traced[trace.input]
-        if not peaks.size:
-            peaks = np.zeros(1 + sum(each.channels for each in scaled_tensors(trace).values()))
-        np.maximum.at(peaks, origin[trace.input], np.abs(image).reshape(len(image), -1).max(axis=1))
-        with np.errstate(all="ignore"):
-            for layer, values in float_outputs(trace, image):
-                if not np.isfinite(largest := np.abs(values).max(axis=(1, 2))).all():
-                    raise ValueError(f"layer {layer.name!r} overflows on the calibration images")
-                np.maximum.at(peaks, origin[layer.output], largest)
-    if not peaks[origin[trace.input]].any():
-        raise ValueError("the calibration images are all zeros")
-    return trace, peaks
+class Scales:
+    """`grids` has those that are not the model's own, by key, with whatever had to be added."""
 
+    def __init__(
+        self, trace: Trace, grids: Mapping[str, Grid], bits: int, weight_bits: Mapping[str, int]
+    ) -> None:
+        self.bits, self.grids, self._weight_bits = bits, dict(grids), weight_bits
+        self.of: dict[Map, Grid] = {}
+        self.curves: dict[Weighted, Curve] = {}
+        self._ranges: dict[Map, Array] = {}
+        needed = {feed.map for feed in trace.fed}
+        for feed in trace.feeds:
+            self._feed(feed, feed.map in needed)
+        for step in trace.steps:
+            with naming(step):
+                self._step(step)
 
-class _Steps:
-    """Its arrays have an entry for each set of origins that are added to one another."""
+    def _feed(self, feed: Feed, needed: bool) -> None:
+        grid = fixed_grid(feed, self.bits) or self.grids.get(feed.key)
+        if grid is None and feed.code:
+            grid = self.grids[feed.key] = Grid.over(*feed.code.bounds, self.bits)
+        if grid is None and needed:
+            raise UncalibratedError
+        self._set(feed.map, grid or Grid.of(1), *(feed.code.bounds if feed.code else ()))
+        if feed.integers and not feed.code:
+            ends = np.array(feed.integers.bounds)[:, None] * feed.gain + feed.bias
+            self._ranges[feed.map] = np.broadcast_to(ends, (2, feed.map.channels))
 
-    def __init__(self, trace: Trace, peaks: Array) -> None:
-        origin = origins(trace)
-        sets = _connected(len(peaks), [*sums(trace, origin)])
-        self._sets = {tensor: sets[at] for tensor, at in origin.items()}
-        self._least = np.zeros(len(peaks))  # that leaves the headroom
-        np.maximum.at(self._least, sets, HEADROOM * peaks / 32767)
-        self._shared = self._family_steps(trace)
-        self._steps = self._shared.copy()
+    def _set(self, output: Map, grid: Grid, low: float = -np.inf, high: float = np.inf) -> None:
+        if not {len(grid.step), len(grid.zero)} <= {1, output.channels}:
+            raise ValueError(f"it was calibrated on {len(grid.step)} channels")
+        self.of[output] = grid = grid.for_channels(output.channels)
+        self._ranges[output] = np.clip(grid.reach(self.bits), low, high)
 
-        # Chance or Relu may keep a channel small in calibration, so its terms count too.
-        self._finest = self._least.copy()
-        for layer in quantised_layers(trace):
-            usual = np.linalg.norm(self._terms(layer, self._least), axis=1)
-            np.maximum.at(self._finest, self._sets[layer.output], usual.ravel())
-        for tensor in trace.tail.tensors:
-            self._steps[self._sets[tensor]] = 0
+    def _step(self, step: Step) -> None:
+        if isinstance(step, Gather):
+            parts = np.transpose(step.pick(lambda each: np.transpose(self.of[each])))
+            self.of[step.output] = Grid(*parts)
+            self._ranges[step.output] = step.pick(lambda each: self._ranges[each].T).T
+        elif isinstance(step, Weighted) and not step.copies:
+            self._weighted(step)
+        else:
+            source = step.inputs[0]
+            assert isinstance(step, (Weighted, Maximum))
+            read = step.firsts if isinstance(step, Weighted) else slice(None)
+            self.of[step.output] = Grid(*(each[read] for each in self.of[source]))
+            self._ranges[step.output] = self._ranges[source][:, read]
 
-    def __getitem__(self, tensor: Tensor) -> Array:
-        return np.asarray(self._steps[self._sets[tensor]])
+    def _weighted(self, step: Weighted) -> None:
+        pinned, finest = Grid.pinned(step.code, self.bits), self._finest(step)
+        grid = pinned or self.grids.get(step.key)
+        if step.curve:
+            self.curves[step] = curve = self._curve(step, float(finest.max()))
+            low, high = curve.span
+            grid = grid or Grid.over(low, high, self.bits)
+            finest = step_for(low, high, grid.zero, self.bits) * (1 - 1e-6)
+        else:
+            low, high = step.low, step.high
+            grid = grid or Grid.over(*np.clip(self._estimate(step), low, high), self.bits)
+        steps = np.maximum(grid.step, finest)
+        if not np.ptp(grid.step) or not has_free_steps(step):
+            steps = steps.max(keepdims=True)
+        self._set(step.output, grid := grid._replace(step=steps), low, high)
+        if not pinned:
+            self.grids[step.key] = grid
 
-    def refine_source(self, layer: Conv) -> None:
-        """The rounding of all a filter's inputs together should come to one step of its output.
+    def _curve(self, step: Weighted, finest: float) -> Curve:
+        pinned = pinned_inner(step, self.bits)
+        inner = pinned or self.grids.get(step.inner_key)
+        if inner is None:
+            low, high = self._estimate(step)
+            if step.code:  # the function is level wherever it is clipped
+                left, right = sides(step.through_curve, step.code.scale / 8)
+                low, high = max(low, -1.1 * left.reach), min(high, 1.1 * right.reach)
+            inner = inner_grid(step, low, high, self.bits)
+        inner = inner._replace(step=np.maximum(inner.step, finest).max(keepdims=True))
+        if not pinned:
+            self.grids[step.inner_key] = inner
+        return Curve(step.through_curve, inner, finest, self.bits, pinned is not None)
 
-        But no term gains from being finer than the coarsest one can be.
-        """
-        each_term = self._settled(self._sets[layer.output]) / np.sqrt(layer.weights[0].size)
-        coarsest = self._terms(layer, self._least).max(axis=1, keepdims=True)
-        with np.errstate(divide="ignore"):
-            wanted = np.maximum(each_term.reshape(coarsest.shape), coarsest) / _gains(layer)
-        read = self._sets[layer.source][layer.channels_read]
-        np.minimum.at(self._steps, read, wanted.min(axis=-1))
+    def _estimate(self, step: Weighted) -> tuple[float, float]:
+        """Its range before any bound or curve: sure for a gain, and likely for trained weights."""
+        ends = [np.zeros(len(step.weights))]
+        for source in step.sources:
+            low, high = map(step.for_each_filter, self._ranges[source])
+            if step.trained:
+                terms = np.linalg.norm(step.weights, axis=(2, 3)) * np.maximum(-low, high)
+                usual = HEADROOM * np.linalg.norm(terms, axis=1)
+                ends += [-usual, usual]
+            else:
+                ends += [step.weights.ravel() * each.ravel() for each in (low, high)]
+        y = np.array(ends) + step.bias
+        if step.slope is not None:
+            y = np.where(y < 0, y * step.slope, y)
+        if step.other:
+            other = self._ranges[step.other][:, None] * step.other_gain
+            y = y * other if step.multiplies else y + other
+        return float(y.min()), float(y.max())
 
-    def settle(self) -> None:
-        self._steps = self._settled(np.arange(len(self._steps)))
-        self._steps[ZEROS] = 0
-
-    def fit_weights(self, layer: Conv, bits: int) -> None:
-        """The engine cannot shift to the left."""
-        terms = self._terms(layer, self._steps)
-        least = terms.max(axis=1).ravel() / ((1 << bits - 1) - 1)
-        np.maximum.at(self._steps, self._sets[layer.output], least)
-
-    def _terms(self, layer: Conv, steps: Array) -> Array:
-        """What a step of each input is worth in each filter's sum, in the shape of `_gains`."""
-        return np.asarray(
-            _gains(layer) * steps[self._sets[layer.source]][layer.channels_read, None]
-        )
-
-    def _settled(self, sets: Array) -> Array:
-        own, shared = np.maximum(self._steps[sets], self._finest[sets]), self._shared[sets]
-        return np.where((own > 0) & (own * _WORTH_ITS_OWN < shared), own, shared)
-
-    def _family_steps(self, trace: Trace) -> Array:
-        family = families(trace)
-        steps = dict.fromkeys(family.values(), 0.0)
-        for tensor, sets in self._sets.items():
-            steps[family[tensor]] = max(steps[family[tensor]], self._least[sets].max())
-        for layer in quantised_layers(trace):  # one that calibration left at zero
-            gain = float(np.abs(layer.weights).max()) or 1
-            steps[family[layer.output]] = (
-                steps[family[layer.output]] or steps[family[layer.source]] * gain
+    def _finest(self, step: Weighted) -> Array:
+        """The finest step of each result that the engine's gains can reach."""
+        steps = np.max([self.of[source].step for source in step.sources], axis=0)
+        terms = (step.magnitudes * steps[step.channels_read, None]).max(axis=1).ravel()
+        if step.multiplies:
+            assert step.other
+            other = self.of[step.other].step * np.abs(step.other_gain)
+            largest = np.abs(self._ranges[step.sources[0]]).max(axis=0) * np.abs(
+                step.weights.ravel()
             )
-        shared = np.zeros_like(self._least)
-        for tensor, sets in self._sets.items():
-            shared[sets] = steps[family[tensor]]
-        return shared
+            return np.asarray(other * (4.1 * terms if self.bits == 8 else largest / 1.9))
+        if step.trained:
+            units = terms / ((1 << self._weight_bits.get(step.trained, 16) - 1) - 1)
+            if step.quantum is not None:
+                units = np.maximum(units, step.quantum * steps.max() * (terms > 0))
+        else:
+            units = terms / UNIT_WEIGHT
+        if step.slope is not None:
+            units = units * np.maximum(np.abs(step.slope), 1)
+        if step.other:
+            units = np.maximum(units, self.of[step.other].step * np.abs(step.other_gain))
+        return np.asarray(units / MOST_GAIN)
 
 
-def _gains(layer: Conv) -> Array:
-    """The largest weight of each window, as (groups, channels of a group, filters of a group)."""
-    largest = np.abs(layer.weights).max(axis=(2, 3)).astype(np.float64)
-    return np.asarray(largest.reshape(len(layer.firsts), -1, largest.shape[1]).swapaxes(1, 2))
+def has_free_steps(step: Weighted) -> bool:
+    """Whether its channels may differ in step. They share the bounds and the table."""
+    return not step.curve and {step.low, step.high} <= {-np.inf, 0, np.inf}
 
 
-def _connected(count: int, links: Sequence[Array]) -> Array:
-    """For each number, the lowest that links lead to. A column of `links` joins two."""
-    lowest, pairs = np.arange(count), np.concatenate([np.zeros((2, 0), np.intp), *links], axis=1)
-    while not np.array_equal(*lowest[pairs]):
-        np.minimum.at(lowest, pairs, lowest[pairs].min(axis=0, keepdims=True).repeat(2, axis=0))
-        lowest = lowest[lowest]
-    return lowest
+def inner_grid(step: Weighted, low: float, high: float, bits: int) -> Grid:
+    if bits == 16:
+        return Grid.over(low, high, 16)
+    return Grid.over(*worth_covering(step.through_curve, low, high), 11)

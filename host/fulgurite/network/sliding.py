@@ -1,126 +1,251 @@
 """ONNX's sliding windows on chip: convolution and pooling, with their paddings and roundings."""
 
+import itertools
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..drivers.conv.checks import MAX_GLOBAL_PIXELS, MAX_PADDING
-from ..drivers.conv.sectors import ceil_div, shifted
-from .builder import Builder, NotOnChipError, View
-from .convolutions import MAX_WINDOW_AREA, convolve
+from ..drivers.conv.checks import MAX_GLOBAL_PIXELS, MAX_PADDING, MAX_TERMS
+from ..drivers.conv.layers import Axis
+from .builder import Builder, NotOnChipError, Order, View
 from .graph import Array, Node, Shape
-from .layers import Pool, Tensor, Windows
+from .steps import Map, Piece
+
+MAX_WINDOW_AREA = 1024  # half of the weight RAM
 
 
-class _Axis(NamedTuple):
-    corners: range
-    size: int
-    dilation: int
+class _Slide(NamedTuple):
+    axis: Axis
+    length: int
     padded: range  # the pixels and their padding, beyond which `ceil_mode` lets a window hang
 
-    @property
-    def overhangs(self) -> bool:
-        return self.corners[-1] + self.size > self.padded.stop
+    def counts(self, within: range) -> Array:
+        """The taps of each window that lie within these pixels."""
+        corners = self.axis.first + self.axis.stride * np.arange(len(self.axis.outputs))
+        taps = corners[:, None] + self.axis.dilation * np.arange(self.axis.size)
+        return np.asarray(np.count_nonzero((taps >= within.start) & (taps < within.stop), axis=1))
 
 
-def _axes(node: Node, x: View, kernel: Shape) -> tuple[_Axis, _Axis]:
-    """Rows and columns. A signal has one row."""
+_ONE_ROW = _Slide(Axis(range(1)), 1, range(1))
+
+
+class _Image(NamedTuple):
+    """A view made real. A column, say, lies on chip as a row."""
+
+    source: Map
+    order: Order
+
+    @classmethod
+    def of(cls, build: Builder, x: View) -> "_Image":
+        order, [source] = build.upright([x], moved=1)
+        return cls(source, order)
+
+    def both(self, along: Sequence[Any], row: Any) -> tuple[Any, Any]:
+        """For the map's rows and columns, from something for each of the view's last axes."""
+        *_, rows, columns = row, row, *(along[axis - 1] for axis in self.order[1:])
+        return rows, columns
+
+    def kernels(self, weights: Array) -> Array:
+        turned = weights.transpose(0, *(axis + 1 for axis in self.order))
+        return turned if turned.ndim == 4 else turned[:, :, None]
+
+    def view(self, output: Map) -> View:
+        shape = output.channels, *output.shape[4 - len(self.order) :]
+        return View(output, shape).undone(self.order)
+
+
+def check_window(channels: int, height: int, width: int) -> None:
+    if height * width > MAX_WINDOW_AREA:
+        raise NotOnChipError(f"its window of {height}×{width} has over {MAX_WINDOW_AREA:,} pixels")
+    if (terms := channels * height * width) > MAX_TERMS:
+        raise NotOnChipError(f"each output sums {terms:,} products, and the limit is {MAX_TERMS:,}")
+
+
+def quantum(scales: Array | None) -> Array | None:
+    """Of each filter, from the scale of each of its weights, if those are all one."""
+    if scales is None:
+        return None
+    rows = scales.reshape(len(scales), -1)
+    return None if np.ptp(rows, axis=1).any() else np.abs(rows[:, 0]).astype(np.float64)
+
+
+def _settings(node: Node, x: View, kernel: Shape) -> tuple[list[int], ...]:
+    """The strides, the dilations and the pads."""
     rank, get = len(kernel), node.attributes.get
     if rank != len(x.shape) - 1:
         raise ValueError(f"its kernel has {rank} axes, but its input has shape {x.shape}")
+    if rank > 2:
+        raise NotOnChipError("its window has more than two axes")
     strides, dilations = get("strides", [1] * rank), get("dilations", [1] * rank)
-    pads, auto_pad = get("pads", [0] * 2 * rank), get("auto_pad", "NOTSET")
+    pads = get("pads", [0] * 2 * rank)
     if min(*kernel, *strides, *dilations) < 1 or not 0 <= min(pads) <= max(pads) <= MAX_PADDING:
         raise ValueError("its kernel, strides, dilations or pads are out of range")
-    axes = [_Axis(range(0, strides[0], strides[0]), 1, 1, range(1))]
+    return strides, dilations, pads
+
+
+def _slides(node: Node, x: View, kernel: Shape) -> list[_Slide]:
+    strides, dilations, pads = _settings(node, x, kernel)
+    auto_pad, slides = node.attributes.get("auto_pad", "NOTSET"), []
     for at, length in enumerate(x.shape[1:]):
         stride, reach = strides[at], (kernel[at] - 1) * dilations[at] + 1
-        before, after = pads[at], pads[rank + at]
+        before, after = pads[at], pads[len(kernel) + at]
         if auto_pad.startswith("SAME"):
-            total = max((ceil_div(length, stride) - 1) * stride + reach - length, 0)
-            before = total // 2 if auto_pad == "SAME_UPPER" else ceil_div(total, 2)
+            total = max((length - 1) // stride * stride + reach - length, 0)
+            before = (total + (auto_pad != "SAME_UPPER")) // 2
             after = total - before
+        if max(before, after) > MAX_PADDING:
+            raise ValueError("its kernel, strides, dilations or pads are out of range")
         stop = length + after - reach + 1
-        if get("ceil_mode"):  # one more window, unless it would start in the padding
+        if node.attributes.get("ceil_mode"):  # one more window, unless it starts in the padding
             stop = min(stop + stride - 1, length)
         if stop <= -before:
             raise ValueError(f"its window of {reach} does not fit an input of {length}")
-        corners, padded = range(-before, stop, stride), range(-before, length + after)
-        axes.append(_Axis(corners, kernel[at], dilations[at] if kernel[at] > 1 else 1, padded))
-    return axes[-2], axes[-1]
+        count = len(range(-before, stop, stride))
+        stride, dilation = stride if count > 1 else 1, dilations[at] if kernel[at] > 1 else 1
+        axis = Axis(range(count), -before, stride, kernel[at], dilation)
+        slides.append(_Slide(axis, length, range(-before, length + after)))
+    return slides
 
 
-def _like(x: View, output: Tensor) -> View:
-    return View(output, output.shape if len(x.shape) == 3 else (output.channels, output.width))
+def _trained(
+    build: Builder, pieces: Sequence[Piece], weights: Array, bias: Array | None, **more: Any
+) -> Map:
+    check_window(*weights.shape[1:])
+    firsts = np.arange(0, pieces[0].source.channels, weights.shape[1])
+    offsets = 0 if bias is None else bias.reshape(len(weights))
+    return build.weighted(pieces, weights, firsts, offsets, trained=build.node.outputs[0], **more)
 
 
 def convolution(
     build: Builder, node: Node, x: View, weights: Array, bias: Array | None = None
 ) -> View:
-    rows, columns = _axes(node, x, weights.shape[2:])
-    filters, groups = len(weights), node.attributes.get("group", 1)
-    if weights.shape[1] * groups != x.shape[0] or filters % groups:
+    slides, groups = _slides(node, x, weights.shape[2:]), node.attributes.get("group", 1)
+    if weights.shape[1] * groups != x.shape[0] or len(weights) % groups:
         raise ValueError(f"it takes {weights.shape[1] * groups} channels, but gets {x.shape[0]}")
-    output = convolve(
-        build,
-        build.tensor(x),
-        weights.reshape(filters, -1, rows.size, columns.size),
-        np.zeros(filters) if bias is None else bias.reshape(filters),
-        (rows.corners, columns.corners),
-        (rows.dilation, columns.dilation),
-    )
-    return _like(x, output)
+    image = _Image.of(build, x)
+    piece = Piece(image.source, *(each.axis for each in image.both(slides, _ONE_ROW)))
+    macs = weights.size * len(piece.rows.outputs) * len(piece.columns.outputs)
+    more = {"macs": macs, "quantum": quantum(build.quanta.get(node.inputs[1]))}
+    return image.view(_trained(build, [piece], image.kernels(weights), bias, **more))
 
 
-def global_average(build: Builder, _: Node, x: View) -> View:
-    source = build.tensor(x)
-    if source.height * source.width > MAX_GLOBAL_PIXELS:
-        raise NotOnChipError(f"it averages more than {MAX_GLOBAL_PIXELS:,} pixels")
-    output = build.emit(Pool, Tensor(source.channels, 1, 1), source=source, windows=None)
-    return View(output, (source.channels, *[1] * len(x.shape[1:])))
+def transposed_convolution(
+    build: Builder, node: Node, x: View, weights: Array, bias: Array | None = None
+) -> View:
+    """Each phase of the output is a convolution with some of the taps."""
+    groups = node.attributes.get("group", 1)
+    if len(weights) != x.shape[0] or len(weights) % groups:
+        raise ValueError(f"it takes {len(weights)} channels, but gets {x.shape[0]}")
+
+    def by_filter(values: Array) -> Array:
+        split = values.reshape(groups, -1, *values.shape[1:]).swapaxes(1, 2)
+        return split.reshape(-1, *split.shape[2:])
+
+    phases, image = _phases(node, x, weights.shape[2:]), _Image.of(build, x)
+    rows, columns = image.both(phases, [(_ONE_ROW.axis, [0])])
+    pieces = [
+        Piece(
+            image.source,
+            down,
+            across,
+            None if ys and xs else np.zeros((1, 1), np.int8),
+            (np.array(ys or [0]), np.array(xs or [0])),
+        )
+        for (down, ys), (across, xs) in itertools.product(rows, columns)
+    ]
+    scales = build.quanta.get(node.inputs[1])
+    more = {"quantum": quantum(None if scales is None else by_filter(scales))}
+    kernels, macs = image.kernels(by_filter(weights)), weights.size * math.prod(x.shape[1:])
+    return image.view(_trained(build, pieces, kernels, bias, macs=macs, **more))
+
+
+def _phases(node: Node, x: View, kernel: Shape) -> list[list[tuple[Axis, list[int]]]]:
+    """For each axis, the windows and the taps that each takes."""
+    strides, dilations, pads = _settings(node, x, kernel)
+    get, rank, axes = node.attributes.get, len(kernel), []
+    for at, length in enumerate(x.shape[1:]):
+        stride, gap = strides[at], dilations[at]
+        full = stride * (length - 1) + (kernel[at] - 1) * gap + 1
+        full += get("output_padding", [0] * rank)[at]
+        before, count = pads[at], full - pads[at] - pads[rank + at]
+        if get("output_shape") or get("auto_pad", "").startswith("SAME"):
+            count = get("output_shape")[at - rank] if get("output_shape") else length * stride
+            before = (max(full - count, 0) + (get("auto_pad") != "SAME_UPPER")) // 2
+        if count < 1 or stride > MAX_WINDOW_AREA**0.5 * 2:
+            raise ValueError("its kernel, strides, dilations or pads are out of range")
+        phases = []
+        for phase in range(min(stride, count)):
+            taps = [k for k in range(kernel[at])[::-1] if (phase + before - k * gap) % stride == 0]
+            first = (phase + before - taps[0] * gap) // stride if taps else 0
+            spread = gap // math.gcd(gap, stride) if taps[1:] else 1
+            phases.append(
+                (Axis(range(phase, count, stride), first, 1, len(taps) or 1, spread), taps)
+            )
+        axes.append(phases)
+    return axes
 
 
 def max_pool(build: Builder, node: Node, x: View) -> View:
-    axes = _axes(node, x, node.attributes["kernel_shape"])
-    source = build.tensor(x)
-    if padding := build.padded.get(source):
-        rows, columns = (
-            axis._replace(corners=shifted(axis.corners, -before))
-            for axis, before in zip(axes, (padding.top, padding.left), strict=True)
-        )
-        if _all_see_pixels(padding.source, rows, columns):
-            pooled = _pool(build, padding.source, rows, columns, average=False, skipped=padding)
-            return _like(x, pooled)
-    return _like(x, _pool(build, source, *axes, average=False))
+    slides, image = _slides(node, x, node.attributes["kernel_shape"]), _Image.of(build, x)
+    rows, columns = _checked(image.both(slides, _ONE_ROW), MAX_WINDOW_AREA)
+    if padding := build.padded.get(image.source):
+        inner = [
+            _Slide(slide.axis._replace(first=slide.axis.first - before), length, slide.padded)
+            for slide, before, length in zip(
+                (rows, columns), padding[3:], padding.source.shape[1:], strict=True
+            )
+        ]
+        if _all_see_pixels(inner):
+            window = Piece(padding.source, *(slide.axis for slide in inner))
+            return image.view(build.maximum(window, skipped=padding))
+    return image.view(build.maximum(Piece(image.source, rows.axis, columns.axis)))
 
 
 def average_pool(build: Builder, node: Node, x: View) -> View:
-    source, axes = build.tensor(x), _axes(node, x, node.attributes["kernel_shape"])
-    image = [range(source.height), range(source.width)]
-    unpadded = [axis.padded for axis in axes] == image
-    if unpadded and all(axis.size == len(axis.padded) for axis in axes):
-        return global_average(build, node, x)
-    counted = bool(node.attributes.get("count_include_pad")) and not unpadded
-    if counted and any(axis.overhangs for axis in axes):  # padding counts, but the overhang not
-        whole = Windows(tuple(axes[0].padded), tuple(axes[1].padded))
-        source = build.select(source, np.arange(source.channels), whole)
-        rows, columns = (a._replace(corners=shifted(a.corners, -a.padded.start)) for a in axes)
-        return _like(x, _pool(build, source, rows, columns))
-    return _like(x, _pool(build, source, *axes, count_padding=counted))
-
-
-def _all_see_pixels(source: Tensor, rows: _Axis, columns: _Axis) -> bool:
-    return all(
-        axis.corners[0] + axis.size > 0 and axis.corners[-1] < length
-        for axis, length in ((rows, source.height), (columns, source.width))
+    slides, image = _slides(node, x, node.attributes["kernel_shape"]), _Image.of(build, x)
+    whole = all(len(each.padded) == each.length == each.axis.size for each in slides)
+    rows, columns = _checked(
+        image.both(slides, _ONE_ROW), MAX_GLOBAL_PIXELS if whole else MAX_WINDOW_AREA
     )
+    counted = bool(node.attributes.get("count_include_pad"))
+    pieces = [
+        Piece(image.source, down, across, np.array([[1 / (high * wide)]]))
+        for down, high in _equal_counts(rows, counted)
+        for across, wide in _equal_counts(columns, counted)
+    ]
+    return image.view(build.depthwise(pieces))
 
 
-def _pool(build: Builder, source: Tensor, rows: _Axis, columns: _Axis, **options: Any) -> Tensor:
-    if rows.size * columns.size > MAX_WINDOW_AREA:
-        raise NotOnChipError(f"its window has more than {MAX_WINDOW_AREA:,} pixels")
-    if not _all_see_pixels(source, rows, columns):
+def reduce(build: Builder, source: Map, rows: bool, columns: bool, mean: bool) -> Map:
+    """The mean or the maximum of whole rows, whole columns or both."""
+    if source.height * source.width > MAX_GLOBAL_PIXELS:
+        raise NotOnChipError(f"it pools more than {MAX_GLOBAL_PIXELS:,} pixels")
+    down, across = (
+        Axis(range(1), size=length) if whole else Axis(range(length))
+        for whole, length in ((rows, source.height), (columns, source.width))
+    )
+    if mean:
+        stencil = np.array([[1 / (down.size * across.size)]])
+        return build.depthwise([Piece(source, down, across, stencil)])
+    return build.maximum(Piece(source, down, across))
+
+
+def _equal_counts(slide: _Slide, padding_counts: bool) -> Iterator[tuple[Axis, int]]:
+    counts = slide.counts(slide.padded if padding_counts else range(slide.length))
+    edges = [0, *(np.flatnonzero(np.diff(counts)) + 1).tolist(), len(counts)]
+    for start, stop in itertools.pairwise(edges):
+        yield slide.axis.within(range(start, stop)), int(counts[start])
+
+
+def _all_see_pixels(slides: Sequence[_Slide]) -> bool:
+    return all(slide.counts(range(slide.length)).all() for slide in slides)
+
+
+def _checked(slides: Sequence[_Slide], most_pixels: int) -> Sequence[_Slide]:
+    if math.prod(slide.axis.size for slide in slides) > most_pixels:
+        raise NotOnChipError(f"its window has more than {most_pixels:,} pixels")
+    if not _all_see_pixels(slides):
         raise ValueError("its padding is as wide as its window")
-    windows = Windows(tuple(rows.corners), tuple(columns.corners), (rows.size, columns.size))
-    output = windows.tensor(source.channels)
-    return build.emit(Pool, output, source=source, windows=windows, **options)
+    return slides

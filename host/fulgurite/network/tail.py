@@ -1,76 +1,98 @@
 """The nodes after the last convolution that the engine cannot take, such as Softmax, in floats."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from .builder import View
 from .graph import Array, Node, Shape
-from .layers import Tensor
 from .operators import checked_shape, evaluate
+from .steps import Map
+
+_SIZED_BY_VALUES = "Compress", "NonMaxSuppression", "NonZero", "Unique"
+
+
+class OnHost(NamedTuple):
+    """A value that the host computes."""
+
+    samples: tuple[Array, ...]  # two batches with only their first image alike; none if unknowable
+    cause: str  # why it is not on chip
 
 
 class Tail:
     def __init__(self, batch: int, outputs: Sequence[str]) -> None:
         self.batch = batch  # the graph's constants were worked out for so many images
         self.nodes: list[Node] = []
+        self.joint = False  # an output is of the batch as a whole, not one part for each image
+        self.chooses = False  # by comparing values, so that a small error may change it much
         self._outputs = outputs
         self._views: dict[str, View] = {}
         self._constants: dict[str, Array | None] = {}
 
     @property
-    def tensors(self) -> list[Tensor]:
+    def maps(self) -> list[Map]:
         """What it reads from the chip."""
-        return [*dict.fromkeys(view.tensor for view in self._views.values())]
+        return [*dict.fromkeys(view.map for view in self._views.values())]
 
-    def take(self, name: str, value: View | Array | None) -> Array | None:
-        """Has a value ready for the nodes, and gives a sample of it."""
+    def take(self, name: str, value: View | OnHost | Array | None) -> Sequence[Array | None]:
+        """Has a value ready for the nodes, and gives samples of it."""
+        if isinstance(value, OnHost):
+            return value.samples
         if not isinstance(value, View):
             self._constants[name] = value
-            return value
+            return value, value
         self._views[name] = value
-        shape = checked_shape((self.batch, *value.shape))
-        return np.random.default_rng(len(self._views)).random(tuple(shape), np.float32)
+        return self.samples(value.shape, value.code.dtype if value.code else "float32")
 
-    def add(self, node: Node, samples: Sequence[Any]) -> list[Array]:
-        """Gives samples of its outputs. Those of the first image must not depend on the others."""
-        changed = [
-            each if name in self._constants else np.concatenate([each[:1], each[1:] + 1])
-            for name, each in zip(node.inputs, samples, strict=True)
-        ]
-        results = evaluate(node, samples)
-        for result, other in zip(results, evaluate(node, changed), strict=True):
-            if result.shape[:1] != (self.batch,):
-                raise ValueError("it does not keep the batch as its first axis")
-            if not np.allclose(result[0], other[0], equal_nan=True):
-                raise ValueError("it mixes the images of a batch")
+    def samples(self, shape: Shape, dtype: str) -> tuple[Array, ...]:
+        rng = np.random.default_rng(len(self._views))
+        first = rng.random(tuple(checked_shape((self.batch, *shape))), np.float32).astype(dtype)
+        return first, np.concatenate([first[:1], first[1:] + 1]).astype(dtype)
+
+    def add(self, node: Node, inputs: Sequence[Sequence[Array | None]], cause: str) -> list[OnHost]:
         self.nodes.append(node)
-        return results
+        if node.op in _SIZED_BY_VALUES or not all(inputs):
+            return [OnHost((), cause)] * len(node.outputs)
+        results = [evaluate(node, samples) for samples in zip(*inputs, strict=True)]
+        self.chooses |= any(each.dtype.kind != "f" for each in results[0])
+        return [OnHost(samples, cause) for samples in zip(*results, strict=True)]
 
-    def shapes(self) -> list[Shape]:
-        """Of the graph's outputs, without the batch."""
-        blank = {tensor: np.zeros(tensor.shape, np.float32) for tensor in self.tensors}
-        return [output.shape[1:] for output in self.run([blank])]
+    def give(self, name: str, value: View | OnHost) -> None:
+        """An output of the model."""
+        if isinstance(value, View):
+            self._views[name] = value
+        elif not value.samples or value.samples[0].shape[:1] != (self.batch,) or not np.allclose(*(each[0] for each in value.samples), equal_nan=True):
+            self.joint = True
 
-    def run(self, images: Sequence[Mapping[Tensor, Array]]) -> list[Array]:
-        """The graph's outputs, from each image's tensors."""
-        filled = [*images, *[images[-1]] * (-len(images) % self.batch)]
-        parts = []
-        for start in range(0, len(filled), self.batch):
-            values = dict(self._constants)
-            for name, view in self._views.items():
-                batch = filled[start : start + self.batch]
-                values[name] = np.stack([_seen(view, image[view.tensor]) for image in batch])
-            for node in self.nodes:
+    def run(self, maps: Mapping[Map, Array], inputs: Mapping[str, Array]) -> list[Array]:
+        """The graph's outputs, from a batch of each map and of each of the model's inputs."""
+        given = {**inputs, **{name: _seen(view, maps) for name, view in self._views.items()}}
+        count = len(next(iter(given.values())))
+        if count == self.batch or not self.nodes:
+            return self._run(given)
+        if self.joint and self.batch > 1:
+            raise ValueError(f"the model mixes the images of a batch, so give it {self.batch}")
+        parts = [
+            self._run({name: each.take(chosen, 0, mode="clip") for name, each in given.items()})
+            for chosen in np.arange(count + -count % self.batch).reshape(-1, self.batch)
+        ]
+        whole = [np.concatenate(np.atleast_1d(*each, 0)[:-1]) for each in zip(*parts, strict=True)]
+        return whole if self.joint else [output[:count] for output in whole]
+
+    def _run(self, given: Mapping[str, Array]) -> list[Array]:
+        values = {**self._constants, **given}
+        for node in self.nodes:
+            try:
                 results = evaluate(node, [values[name] for name in node.inputs])
-                values.update(zip(node.outputs, results, strict=False))
-            parts.append([values[name] for name in self._outputs])
-        whole = map(np.concatenate, zip(*parts, strict=True))
-        return [output[: len(images)].astype(np.float32) for output in whole]
+            except (ValueError, LookupError, TypeError) as error:
+                raise ValueError(f"{node.op} {node.name!r}: {error}") from None
+            values.update(pair for pair in zip(node.outputs, results, strict=False) if pair[0])
+        outputs = [np.asarray(values[name]) for name in self._outputs]
+        return [np.array(each, np.float32 if each.dtype.kind == "f" else None) for each in outputs]
 
 
-def _seen(view: View, values: Array) -> Array:
-    if view.index is None:
-        return values.reshape(view.shape)
-    return np.asarray(np.insert(values.ravel(), 0, 0)[view.index])
+def _seen(view: View, maps: Mapping[Map, Array]) -> Array:
+    rows = maps[view.map].reshape(-1, view.map.size)
+    picked = rows if view.index is None else np.pad(rows, [(0, 0), (1, 0)])[:, view.index]
+    return (view.code.encode(picked) if view.code else picked).reshape(-1, *view.shape)

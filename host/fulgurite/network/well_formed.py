@@ -8,15 +8,30 @@ from .graph import Node, UnsupportedModelError
 from .lowering import LOWERINGS
 from .operators import OPERATORS
 
-_LISTS = "axes dilations ends kernel_shape pads perm split starts strides"
+_LISTS = (
+    "axes dilations ends kernel_shape output_padding output_shape pads perm split starts strides"
+)
 _FORMS: dict[str, Any] = {
     **{name: [int] for name in _LISTS.split()},
-    **dict.fromkeys(("axis", "end", "group", "start", "to"), int),
-    **dict.fromkeys(("alpha", "beta", "epsilon", "max", "min", "value"), int | float),
+    **dict.fromkeys(("axis", "block_size", "blocksize", "end", "group", "start", "to"), int),
+    **dict.fromkeys(("alpha", "beta", "epsilon", "gamma", "max", "min", "value"), int | float),
     **dict.fromkeys(("auto_pad", "mode"), str),
 }
-_ALL_BUT_THE_FIRST = "Clip", "Dropout", "Pad", "ReduceMean", "Slice", "Split", "Squeeze"
-_FIRST_OPTIONAL_INPUT = {"Conv": 2, "Gemm": 2, **dict.fromkeys(_ALL_BUT_THE_FIRST, 1)}
+_ALL_BUT_THE_FIRST = (
+    "Clip",
+    "Dropout",
+    "Pad",
+    "ReduceMax",
+    "ReduceMean",
+    "Resize",
+    "Slice",
+    "Split",
+    "Squeeze",
+)
+_FIRST_OPTIONAL_INPUT = {
+    **dict.fromkeys(_ALL_BUT_THE_FIRST, 1),
+    **dict.fromkeys(("Conv", "ConvTranspose", "DequantizeLinear", "Gemm", "QuantizeLinear"), 2),
+}
 
 
 def check_nodes(nodes: Sequence[Node]) -> None:
@@ -26,7 +41,7 @@ def check_nodes(nodes: Sequence[Node]) -> None:
 
 def _faults(node: Node) -> Iterator[str]:
     if node.op not in OPERATORS and node.op not in LOWERINGS:
-        return  # it is refused later, with all that cannot run
+        return  # ONNX Runtime checks it, or it is refused later with all that cannot run
     if not (node.inputs and all(node.inputs[: _FIRST_OPTIONAL_INPUT.get(node.op)])):
         yield "an input is missing"
     if not any(node.outputs[:1]):

@@ -15,7 +15,7 @@ def in_onnx_runtime(graph: Graph) -> Net:
     nodes = [helper.make_node(n.op, n.inputs, n.outputs, **n.attributes) for n in graph.nodes]
     image, output = (
         helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)
-        for name in (graph.input, *graph.outputs)
+        for name in (graph.inputs[0].name, *graph.outputs)
     )
     constants = [numpy_helper.from_array(array, name) for name, array in graph.constants.items()]
     model = helper.make_model(
@@ -26,4 +26,4 @@ def in_onnx_runtime(graph: Graph) -> Net:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the networks are too small to share out
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-    return lambda batch: session.run(None, {graph.input: batch})[0]
+    return lambda batch: session.run(None, {graph.inputs[0].name: batch})[0]

@@ -8,7 +8,7 @@ to the box.
 import numpy as np
 from numpy.typing import NDArray
 
-from ...network.graph import Graph, Node
+from ...network.graph import Graph, Input, Node
 from .weights import Weights
 
 OPSET = 13
@@ -49,7 +49,8 @@ class _Builder:
         self._add("Conv", name, np.vstack(kernels).reshape(6, -1, 1, 1), np.hstack(biases))
 
     def finished(self, side: int | None) -> Graph:
-        return Graph(self._nodes, self._constants, "image", (None, 3, side, side), [self._latest])
+        image = Input("image", (None, 3, side, side))
+        return Graph(self._nodes, self._constants, [image], [self._latest])
 
     def _add(self, kind: str, name: str, *arrays: NDArray[np.float32], **options: object) -> None:
         constants = {f"{name}.{place}": array for place, array in enumerate(arrays)}
