@@ -168,7 +168,7 @@ def test_resnet20_agrees_with_onnx_runtime(ol, models, public_data):
     [expected] = models.oracle(model, images[10:])
     for bits, most in ((16, 0.003), (8, 0.025), (4, 0.12)):
         network = Network.from_onnx(model, bits, images[:10])
-        [logits] = models.integer_model(network, images[10:])
+        logits = network.emulate(images[10:])
         assert np.linalg.norm(logits - expected) < most * np.linalg.norm(expected)
         assert np.array_equal(network.run(ol, images[10:11], bytes(range(32))), logits[:1])
         assert ol.last_run.doorbells == 1

@@ -90,12 +90,13 @@ BODIES = {
 }
 
 
+@pytest.mark.parametrize("bits", [16, 8])
 @pytest.mark.parametrize("name", BODIES)
-def test_in_the_body(ol, models, name):
+def test_in_the_body(ol, models, name, bits):
     body, constants, channels = BODIES[name]
     constants = constants | {"point": (7, channels, 1, 1)}
     model = models.make(f"{body} {POINT}", ["n", 6, 11, 13], constants)
-    models.check(ol, model, models.images(2, 6, 11, 13))
+    models.check(ol, model, models.images(2, 6, 11, 13), activation_bits=bits)
 
 
 @pytest.mark.parametrize("key", [None, bytes(range(64))], ids=["plain", "secure"])

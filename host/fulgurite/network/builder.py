@@ -208,7 +208,7 @@ class Builder:
         return self.made[made]
 
     def upright(self, views: Sequence[View], moved: int = 0) -> tuple[Order, list[Map]]:
-        """An order of their axes in which the views can be made real. `moved` is the first to go."""
+        """An order of the axes from `moved` on in which the views can be made real."""
         kept, rank = tuple(range(moved)), len(views[0].shape)
         as_image(views[0].shape)
         reasons = []

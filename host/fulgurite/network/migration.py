@@ -4,7 +4,6 @@ Those named a tensor by the ONNX values that scaled it, as in "conv#1;norm#1;". 
 only moved, added or passed through Relu had no name, and its source's scale.
 """
 
-import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +14,8 @@ from .grids import Grid
 from .rounding import Rounded, bits_for, nearest
 from .scales import HEADROOM, Scales
 from .steps import Gather, Map, Weighted
-from .trace import Trace, trace
+from .trace import Trace
 
-_SIDES = 32, 224, 8, 640, *range(1, 32)  # are tried for a model of any size
 
 
 class FormerFilters(NamedTuple):
@@ -32,9 +30,12 @@ class Former(NamedTuple):
     filters: dict[str, FormerFilters]
     skipped: frozenset[str]
 
-    def migrated(self, graph: Graph) -> Quantisation:
-        pads = self.skipped & {node.outputs[0] for node in graph.nodes if node.op == "Pad"}
-        traced = self._traced(graph, pads)
+    @property
+    def bits(self) -> int:
+        return 16
+
+    def migrated(self, graph: Graph, traced: Trace) -> Quantisation:
+        """For one size of image: the file does not say which ones its model takes."""
         ops = {node.outputs[0]: node.op for node in graph.nodes if node.outputs}
         steps, grids = self._steps(traced)
         keys = {step: self._key(step) for step in traced.trained}
@@ -46,39 +47,19 @@ class Former(NamedTuple):
             wider = min(2 * bits.get(step.trained, 16), 16)
             weights[step.trained] = kept or nearest(step, source, output, wider, 16)
         largest = float(self.scales[""].max()) * 32767 / HEADROOM
-        return Quantisation(16, scales.grids, weights, pads, (largest,))
-
-    def _traced(self, graph: Graph, pads: frozenset[str]) -> Trace:
-        for shape in dict.fromkeys(self._shapes(graph)):
-            try:
-                return trace(graph, [shape], pads)
-            except ValueError as error:
-                refusal = error
-        raise refusal
-
-    def _shapes(self, graph: Graph) -> list[tuple[int, ...]]:
-        """The file does not say at which size it was calibrated, and a dense layer takes just one."""
-        channels, *sides = graph.inputs[0].shape[1:]
-        windows = [each.weights.shape for each in self.filters.values()]
-        depths = (
-            [channels]
-            if channels
-            else [len(self.scales[""]), *(each[1] for each in windows[:1]), 3]
-        )
-        return [
-            (depth, *(side or size for side in sides))
-            for size, depth in itertools.product([*_SIDES, *range(33, 641)], depths)
-        ]
+        return Quantisation(16, scales.grids, weights, self.skipped, (largest,))
 
     def _steps(self, traced: Trace) -> tuple[dict[Map, Array], dict[str, Grid]]:
         """What each map's steps were, if it was on chip, and those as grids."""
         named: dict[str, tuple[int, Array]] = {}
         for key, scale in self.scales.items():
             value, _, count = key[:-1].rpartition(";")[2].rpartition("#")
-            if key and int(count) >= named.get(value, (0,))[0]:
+            if count.isdecimal() and int(count) >= named.get(value, (0,))[0]:
                 named[value] = int(count), scale
         [feed] = traced.feeds
         own = next((named[each][1] for each in feed.values[::-1] if each in named), self.scales[""])
+        if len(own) not in (1, feed.map.channels):
+            raise ValueError(f"it was calibrated on {len(own)} channels")
         steps, grids = {feed.map: np.broadcast_to(own, feed.map.channels)}, {feed.key: Grid.of(own)}
         for step in traced.steps:
             if not all(each in steps for each in step.inputs):

@@ -14,6 +14,7 @@ from .engines import OnChip, on_host
 from .frames import for_frames
 from .graph import Array, Batch, Graph, Shape
 from .inputs import batch_of
+from .migration import Former
 from .plan import Engine, Plan
 from .profile import Profile, profile_of
 from .quantise import Precision, quantise
@@ -33,7 +34,7 @@ class Network:
     Where a model has several inputs, a batch is a dict by their names, or a tuple in their order.
     """
 
-    def __init__(self, graph: Graph, quantisation: Quantisation) -> None:
+    def __init__(self, graph: Graph, quantisation: Quantisation | Former) -> None:
         self._graph, self._quantisation = graph, quantisation
         self._plan_at = functools.lru_cache(_SIZES_KEPT)(self._new_plan)
 
@@ -139,8 +140,7 @@ class Network:
         results = plan.run(timed, batch, plan.trace.results)
         outputs = _one_or_tuple(plan.trace.outputs(results, batch))
         cycles = np.sum(timed.cycles, axis=0).tolist()
-        bits = self._quantisation.weight_bits
-        return profile_of(plan, batch, found, cycles, bits, overlay.conv.peak_macs, outputs)
+        return profile_of(plan, batch, found, cycles, overlay.conv.peak_macs, outputs)
 
     def __repr__(self) -> str:
         shape = "×".join(str(size or "any") for size in self.input_shape)
@@ -161,6 +161,8 @@ class Network:
 
     def _new_plan(self, shapes: tuple[Shape, ...], batch: int | None) -> Plan:
         traced = trace(self._graph, shapes, self._quantisation.skipped, batch)
+        if isinstance(self._quantisation, Former):
+            return Plan(traced, self._quantisation.migrated(self._graph, traced))
         return Plan(traced, self._quantisation)
 
 

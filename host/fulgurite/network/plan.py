@@ -49,7 +49,7 @@ class Plan:
             shapes = step.weights.shape, step.sources[0].channels
             if own is None or (own.integers.shape, len(own.steps)) != shapes:
                 raise ValueError(f"layer {step.name!r} is another at this size: calibrate at it")
-        self.trace, self._done = trace, done
+        self.trace, self.weight_bits, self._done = trace, done.weight_bits, done
         self.steps = [step for step in trace.steps if not isinstance(step, Gather)]  # one a layer
         self.scales = Scales(trace, done.grids, done.bits, done.weight_bits)
         self._places = place(trace, done.bits)

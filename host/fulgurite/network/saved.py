@@ -3,7 +3,7 @@
 import json
 import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -24,8 +24,8 @@ from .well_formed import check_nodes
 
 VERSION = 3
 MAX_HEADER_BYTES = 16 << 20
-_PARTS = "weights", "unit", "bias", "steps"
-_FORMER_PARTS = "weights", "bias", "shift"
+_PARTS: tuple[str, ...] = "weights", "unit", "bias", "steps"
+_FORMER_PARTS: tuple[str, ...] = "weights", "bias", "shift"
 _NODE = {
     "name": str,
     "op": str,
@@ -53,7 +53,7 @@ class _RefusedError(ValueError):
     """The file may be sound, but this release does not read it."""
 
 
-def save(path: str | os.PathLike[str], graph: Graph, quantisation: Quantisation) -> None:
+def save(path: str | os.PathLike[str], graph: Graph, quantisation: Quantisation | Former) -> None:
     target = Path(path).resolve()
     if target.exists() and not _is_network(target):
         raise FileExistsError(f"{path} is not a saved network, and would be overwritten")
@@ -63,18 +63,23 @@ def save(path: str | os.PathLike[str], graph: Graph, quantisation: Quantisation)
         "constants": [*graph.constants],
         "inputs": [asdict(each) for each in graph.inputs],
         "outputs": graph.outputs,
-        "activation_bits": quantisation.bits,
-        "grids": {
+        "skipped": sorted(quantisation.skipped),
+    }
+    layers: Mapping[str, Rounded | FormerFilters]
+    if isinstance(quantisation, Former):
+        parts, layers = _FORMER_PARTS, quantisation.filters
+        header["scales"] = {key: steps.tolist() for key, steps in quantisation.scales.items()}
+    else:
+        parts, layers = _PARTS, quantisation.weights
+        header |= {"activation_bits": quantisation.bits, "largest": quantisation.largest}
+        header["grids"] = {
             key: {"steps": grid.step.tolist(), "zero": int(grid.zero[0])}
             for key, grid in quantisation.grids.items()
-        },
-        "skipped": sorted(quantisation.skipped),
-        "largest": quantisation.largest,
-        "bits": quantisation.weight_bits,
-    }
+        }
+    header["bits"] = {key: layer.bits for key, layer in layers.items()}
     arrays = {f"constant{at}": value for at, value in enumerate(graph.constants.values())}
-    for at, rounded in enumerate(quantisation.weights.values()):
-        arrays |= {f"{part}{at}": each for part, each in zip(_PARTS, rounded[:4], strict=True)}
+    for at, layer in enumerate(layers.values()):
+        arrays |= {f"{part}{at}": np.asarray(each) for part, each in zip(parts, layer, strict=False)}
     with staged(target, private=False) as partial:
         with partial.open("xb") as file:
             np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
@@ -82,7 +87,7 @@ def save(path: str | os.PathLike[str], graph: Graph, quantisation: Quantisation)
             _header(archive)
 
 
-def load(path: str | os.PathLike[str]) -> tuple[Graph, Quantisation]:
+def load(path: str | os.PathLike[str]) -> tuple[Graph, Quantisation | Former]:
     with _opened(Path(path), path) as archive:
         header = _header(archive)
         if (version := header["fulgurite_network"]) not in range(1, VERSION + 1):
@@ -97,9 +102,9 @@ def load(path: str | os.PathLike[str]) -> tuple[Graph, Quantisation]:
         if (header["inputs"][0]["shape"][0] or 0) > MAX_FIXED_BATCH:
             raise _RefusedError(f"has a batch fixed at over {MAX_FIXED_BATCH:,}")
         graph = _graph(header, archive)
-        if version >= 3:
-            return graph, _quantisation(header, archive)
-        return graph, _former(header, archive).migrated(graph)
+        if "scales" in header:
+            return graph, _former(header, archive)
+        return graph, _quantisation(header, archive)
 
 
 @contextmanager
@@ -195,6 +200,8 @@ def _former(header: dict[str, Any], archive: zipfile.ZipFile) -> Former:
         shift = checks.per_channel(checks.integers(shift, "shift", 0, 63), "shift", len(weights))
         filters[key] = FormerFilters(_weights(weights, bits), bias, shift, bits)
     scales = {key: _positive(np.atleast_1d(steps)) for key, steps in header["scales"].items()}
+    if not scales.keys() >= {"", *filters} or len(header["inputs"]) > 1:
+        raise ValueError
     return Former(scales, filters, frozenset(header["skipped"]))
 
 

@@ -62,7 +62,9 @@ class Tail:
         """An output of the model."""
         if isinstance(value, View):
             self._views[name] = value
-        elif not value.samples or value.samples[0].shape[:1] != (self.batch,) or not np.allclose(*(each[0] for each in value.samples), equal_nan=True):
+        elif value.samples and value.samples[0].shape[:1] == (self.batch,):
+            self.joint |= not np.allclose(*(each[0] for each in value.samples), equal_nan=True)
+        else:
             self.joint = True
 
     def run(self, maps: Mapping[Map, Array], inputs: Mapping[str, Array]) -> list[Array]:
