@@ -81,7 +81,8 @@ def _elf(path):
 
 
 def _onnx(path):
-    trace.trace(onnx_file.read(path), _IMAGE).tail.shapes()
+    graph = onnx_file.read(path)
+    trace.trace(graph, [_IMAGE] * len(graph.inputs))
 
 
 def _model_of(text):

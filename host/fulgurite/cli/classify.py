@@ -8,6 +8,7 @@ import zipfile
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +34,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         metavar="[LAYER=]BITS",
         help="16 (the default), 8 or 4; repeat it with layers' names or patterns",
+    )
+    add(
+        "--activation-bits",
+        type=int,
+        choices=(16, 8),
+        help="16 (the default) or 8, which is faster and has 8-bit weights",
     )
     add(
         "--calibrate",
@@ -89,15 +96,21 @@ def parse_channel_values(text: str | None, name: str, channels: int, default: An
     return numbers
 
 
-def _reader(arguments: Namespace, shape: Sequence[int | None]) -> Callable[[Path], Any]:
-    """Turns a file into an input for a model whose images have this shape."""
+def _reader(
+    arguments: Namespace, given: Sequence[int | None], dtype: str
+) -> Callable[[Path], Any]:
+    """Turns a file into an input for a model whose images have this shape and type."""
     from ..applications.classification import IMAGENET_MEAN, IMAGENET_STD, prepare
     from ..images import load_image
 
-    if len(shape) != 3 or shape[0] not in (1, 3, None):
+    last = _has_channels_last(given)
+    shape = (given[2], *given[:2]) if last else given
+    if len(shape) != 3 or shape[0] not in (1, 3, None) or dtype not in ("float32", "uint8"):
         raise ValueError(
-            f"the model takes inputs of shape {tuple(shape)}, not RGB or grey pictures"
+            f"the model takes {dtype} inputs of shape {tuple(given)}, not RGB or grey pictures"
         )
+    if dtype == "uint8" and (arguments.mean or arguments.std):
+        raise ValueError("the model scales its own pixels, so leave out --mean and --std")
     side, grey = arguments.size, shape[0] == 1
     if side is not None and not 1 <= side <= _LARGEST_SIDE:
         raise ValueError(f"--size must be from 1 to {_LARGEST_SIDE}, not {side}")
@@ -111,9 +124,16 @@ def _reader(arguments: Namespace, shape: Sequence[int | None]) -> Callable[[Path
     def read(path: Path) -> Any:
         picture = load_image(path)
         own = side or min(*picture.shape[:2], _USUAL_SIDE)
-        return prepare([picture], (shape[1] or own, shape[2] or own), mean, std, grey)[0]
+        scaling = (0, 1 / 255) if dtype == "uint8" else (mean, std)
+        planes = prepare([picture], (shape[1] or own, shape[2] or own), *scaling, grey)[0]
+        pixels = planes.round().astype(dtype) if dtype == "uint8" else planes
+        return pixels.transpose(1, 2, 0) if last else pixels
 
     return read
+
+
+def _has_channels_last(shape: Sequence[int | None]) -> bool:
+    return len(shape) == 3 and shape[2] in (1, 3) and shape[0] not in (1, 3)
 
 
 class _Job:
@@ -121,34 +141,52 @@ class _Job:
 
     def __init__(self, arguments: Namespace) -> None:
         from ..network import Network
+        from ..network.scales import UncalibratedError
 
         self._shared: Network | None = None
         if zipfile.is_zipfile(arguments.model):
             self._shared = Network.load(arguments.model)
-            if arguments.bits or arguments.calibrate:
+            if arguments.bits or arguments.activation_bits or arguments.calibrate:
                 raise ValueError(
                     f"{arguments.model} is quantised already: drop --bits and --calibrate"
+                    + " and --activation-bits" * bool(arguments.activation_bits)
                 )
             self.input_shape: Sequence[int | None] = self._shared.input_shape
+            names, dtype = self._shared.input_names, self._shared.input_dtype.name
         else:
             from ..network import onnx_file
 
-            self._precision = parse_bits(arguments.bits)
+            self._precision, self._bits = parse_bits(arguments.bits), arguments.activation_bits
             self._graph = onnx_file.read(arguments.model)
-            self.input_shape = self._graph.input_shape[1:]
-        read = _reader(arguments, self.input_shape)
+            first = self._graph.inputs[0]
+            self.input_shape, dtype = first.shape[1:], first.dtype
+            names = tuple(each.name for each in self._graph.inputs)
+        if names[1:]:
+            raise ValueError(f"the model has {len(names)} inputs; use fulgurite.Network")
+        read = _reader(arguments, self.input_shape, dtype)
         self.images = [read(path) for path in arguments.images]
         if arguments.calibrate:
             self._shared = self.network([read(path) for path in arguments.calibrate])
+        elif self._shared is None and self._graph.is_quantised:
+            with suppress(UncalibratedError):  # then only some of it is
+                self._shared = self._quantised(None)
+        self.calibrates_each = self._shared is None
 
     def network(self, images: Sequence[Any]) -> "Network":
         """Calibrated on these, unless the arguments said otherwise."""
+        if not any(image.any() for image in images):  # black, in a grey model, shows no range
+            images = [*images, images[0] + 1]
+        return self._shared or self._quantised(images)
+
+    def _quantised(self, images: Sequence[Any] | None) -> "Network":
         from ..network import Network
         from ..network.quantise import quantise
 
-        if not any(image.any() for image in images):  # black, in a grey model, shows no range
-            images = [*images, images[0] + 1]
-        return self._shared or Network(self._graph, quantise(self._graph, self._precision, images))
+        return Network(self._graph, quantise(self._graph, self._precision, images, self._bits))
+
+    def sides(self, shape: Sequence[Any]) -> tuple[Any, Any]:
+        """The height and the width."""
+        return (shape[0], shape[1]) if _has_channels_last(self.input_shape) else (shape[1], shape[2])
 
     def batches(self) -> Iterator[list[Any]]:
         """The images in order. Neighbours of one size and one network run together."""
@@ -167,14 +205,14 @@ def _check_classes(network: "Network", image: Any, labels: Sequence[str], path: 
         raise ValueError(f"{path} has {len(labels):,} labels for {classes:,} classes")
 
 
-def _notes(arguments: Namespace, shape: Sequence[int | None]) -> Iterator[str]:
+def _notes(arguments: Namespace, job: _Job) -> Iterator[str]:
     """The defaults that bear on the result."""
-    if not arguments.calibrate and not zipfile.is_zipfile(arguments.model):
+    if job.calibrates_each:
         yield (
             "It was calibrated on each picture that it classified, which flatters low precisions;"
             " --calibrate takes others."
         )
-    if arguments.size is None and None in shape[1:]:
+    if arguments.size is None and None in job.sides(job.input_shape):
         yield "The model takes any size: give the one that it was trained at with --size."
 
 
@@ -211,7 +249,7 @@ def run(arguments: Namespace) -> int:
             print(next(paths), *best_guesses(row, labels, arguments.top), sep="\n  ")
         if profile is not None:
             print(f"\n{profile}\n")
-        cycles[batch[0].shape[1:]] += [overlay.last_run.cycles // len(batch)] * len(batch)
+        cycles[job.sides(batch[0].shape)] += [overlay.last_run.cycles // len(batch)] * len(batch)
     assert overlay is not None
     costs = (
         f"{sum(each) // len(each):,} cycles an image of {width}×{height}"
@@ -221,7 +259,7 @@ def run(arguments: Namespace) -> int:
         f"\n{', '.join(costs)} on vision for {overlay.board} ({overlay.backend}),"
         f" {'unencrypted' if key is None else 'under AES-128-XTS in DDR'}."
         "\nThe host scaled the pictures and ranked the classes; --layers shows what ran on chip.",
-        *_notes(arguments, job.input_shape),
+        *_notes(arguments, job),
         sep="\n",
         file=sys.stderr,
     )

@@ -21,7 +21,7 @@ from .graph import Array
 from .grids import LIMITS, Grid
 from .placement import Place
 from .rounding import BIAS_COUNTS, Rounded
-from .scales import UNIT_WEIGHT, Scales, naming
+from .scales import OTHER_COUNTS, UNIT_WEIGHT, Scales, naming
 from .steps import Map, Maximum, Piece, Step, Weighted
 
 _MOST_SHIFT = 63
@@ -146,7 +146,7 @@ class Assembler:
         if shift.min() < 0:
             raise ValueError("its result is too small beside its terms")
         gain = factor * 2.0**shift * UNIT_GAIN
-        gains = gain, gain * slope, other / steps * UNIT_OTHER_GAIN
+        gains = gain, gain * slope, other / steps * UNIT_OTHER_GAIN / OTHER_COUNTS[self._bits]
         return shift.astype(np.int64), Gains(*(np.rint(each).astype(np.int64) for each in gains))
 
 

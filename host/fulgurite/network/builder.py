@@ -154,10 +154,13 @@ class Builder:
         first, channels = runs[0]
         if len(runs) == 1 and np.array_equal(channels, range(first.channels)):
             return first
-        several, taken, own = any(source is not first for source, _ in runs), set(), []
+        every = [(source, channel) for source, channels in runs for channel in channels.tolist()]
+        alone = all(source is first for source, _ in runs) and len(set(every)) == len(every)
+        taken: set[tuple[Map, int]] = set()
+        own = []
         for source, channels in runs:
             wanted = {(source, channel) for channel in channels.tolist()}
-            if taken & wanted or (several and source not in self.makers):
+            if taken & wanted or not (alone or source in self.makers):
                 source, channels = self._copied(source, channels), np.arange(len(channels))
             taken |= wanted
             own.append((source, channels))

@@ -53,6 +53,11 @@ class Graph:
         """If the model fixes it."""
         return self.inputs[0].shape[0]
 
+    @property
+    def is_quantised(self) -> bool:
+        """In ONNX's QDQ form, wholly or in part."""
+        return any(node.op == "DequantizeLinear" for node in self.nodes)
+
 
 class UnsupportedModelError(ValueError):
     """The model cannot run. `faults` has a line for each node at fault."""

@@ -31,7 +31,7 @@ def quantise(
     asked = _asked(weight_bits, activation_bits)
     try:
         batches = calibration_batches(calibration, graph)
-        if not (batches or any(node.op == "DequantizeLinear" for node in graph.nodes)):
+        if not (batches or graph.is_quantised):
             raise UncalibratedError
     except (ValueError, TypeError):  # first tell what no other images would mend
         if all(all(each.shape[1:]) for each in graph.inputs):

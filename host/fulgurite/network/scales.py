@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from ..drivers.conv.layers import FRACTION_BITS
 from .curves import Curve, sides, worth_covering
 from .feeds import Feed
 from .graph import Array
@@ -14,6 +15,7 @@ from .trace import Trace
 
 HEADROOM = 4  # at 16 bits, over the largest value of calibration; it costs two bits
 MOST_GAIN = 3.9  # from a sum, or from the other term, to a result
+OTHER_COUNTS = {8: 1 << FRACTION_BITS, 16: 1}  # that the engine makes of a step of the other term
 UNIT_WEIGHT = 64  # stands for a gain of one
 
 
@@ -162,7 +164,8 @@ class Scales:
         if step.slope is not None:
             units = units * np.maximum(np.abs(step.slope), 1)
         if step.other:
-            units = np.maximum(units, self.of[step.other].step * np.abs(step.other_gain))
+            other = self.of[step.other].step * np.abs(step.other_gain)
+            units = np.maximum(units, other / OTHER_COUNTS[self.bits])
         return np.asarray(units / MOST_GAIN)
 
 
