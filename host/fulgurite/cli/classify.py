@@ -96,9 +96,7 @@ def parse_channel_values(text: str | None, name: str, channels: int, default: An
     return numbers
 
 
-def _reader(
-    arguments: Namespace, given: Sequence[int | None], dtype: str
-) -> Callable[[Path], Any]:
+def _reader(arguments: Namespace, given: Sequence[int | None], dtype: str) -> Callable[[Path], Any]:
     """Turns a file into an input for a model whose images have this shape and type."""
     from ..applications.classification import IMAGENET_MEAN, IMAGENET_STD, prepare
     from ..images import load_image
@@ -186,7 +184,9 @@ class _Job:
 
     def sides(self, shape: Sequence[Any]) -> tuple[Any, Any]:
         """The height and the width."""
-        return (shape[0], shape[1]) if _has_channels_last(self.input_shape) else (shape[1], shape[2])
+        return (
+            (shape[0], shape[1]) if _has_channels_last(self.input_shape) else (shape[1], shape[2])
+        )
 
     def batches(self) -> Iterator[list[Any]]:
         """The images in order. Neighbours of one size and one network run together."""

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ..drivers.conv.chip import Chip
 from ..drivers.conv.encrypted import key_bytes
 from ..drivers.conv.layers import Tensor
+from ..drivers.conv.program import Program
 from .graph import Array
 from .integers import run_layer
 from .plan import Layers, Outcome
@@ -21,8 +23,6 @@ class OnChip:
     """For one call. `overlay.last_run` is the sum of all its attempts."""
 
     def __init__(self, overlay: "Overlay", key: bytes | None, apart: bool = False) -> None:
-        from ..drivers.conv.program import Chip
-
         if "conv" not in getattr(overlay, "engines", ()):
             raise ValueError("a network runs on an overlay with convolution, such as `vision`")
         self._key = None if key is None else key_bytes(key, encrypting=True)
@@ -34,8 +34,6 @@ class OnChip:
     def __call__(
         self, layers: Layers, outputs: tuple[Tensor, ...], arrays: Sequence[Array]
     ) -> Outcome:
-        from ..drivers.conv.program import Program
-
         if (key := (self._chip, outputs)) not in layers.programs:
             layers.programs[key] = Program(layers.layers, layers.inputs, outputs, self._chip)
         program: Program = layers.programs[key]

@@ -17,7 +17,6 @@ from .steps import Gather, Map, Weighted
 from .trace import Trace
 
 
-
 class FormerFilters(NamedTuple):
     weights: Array
     bias: Array

@@ -92,7 +92,7 @@ def profile_of(
     batch: Batch,
     found: Mapping[Map, Array],
     cycles: Sequence[int],
-    peak_macs: Callable[[int], int],
+    peak_macs: Callable[[int, int], int],
     outputs: Array | tuple[Array, ...],
 ) -> Profile:
     """The layers that one node became share a row."""
@@ -116,7 +116,7 @@ def profile_of(
         )
         if isinstance(step, Weighted) and step.trained:
             precision, macs = plan.weight_bits[step.trained], len(batch[0]) * step.macs
-            peak = peak_macs(precision) * 16 // plan.scales.bits
+            peak = peak_macs(precision, plan.scales.bits)
             row = replace(row, weight_bits=precision, macs=macs, peak_macs=peak)
         rows.append(_merged(rows.pop(), row) if rows and rows[-1].name == row.name else row)
     rows += [LayerProfile(node.name, (node.op,), on_chip=False) for node in plan.trace.tail.nodes]

@@ -79,7 +79,9 @@ def save(path: str | os.PathLike[str], graph: Graph, quantisation: Quantisation 
     header["bits"] = {key: layer.bits for key, layer in layers.items()}
     arrays = {f"constant{at}": value for at, value in enumerate(graph.constants.values())}
     for at, layer in enumerate(layers.values()):
-        arrays |= {f"{part}{at}": np.asarray(each) for part, each in zip(parts, layer, strict=False)}
+        arrays |= {
+            f"{part}{at}": np.asarray(each) for part, each in zip(parts, layer, strict=False)
+        }
     with staged(target, private=False) as partial:
         with partial.open("xb") as file:
             np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
