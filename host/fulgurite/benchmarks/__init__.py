@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ..design.boards import DEFAULT_BOARD
+
 
 class Application(NamedTuple):
     """Names its function, since importing the module needs the extras."""
@@ -11,12 +13,34 @@ class Application(NamedTuple):
     overlay: str = ""  # loaded for the function, if it takes one
     headline: str = ""  # how the `work` of its row for the figures page starts
     exact: bool = False  # quick enough for the tests to count again
+    board: str = DEFAULT_BOARD
+    arguments: tuple[str, ...] = ()  # after the overlay
 
+
+_TINY = "ds_cnn", "mobilenet_v1", "resnet8", "autoencoder"
+_LARGE = "mobilenet_v2", "mobilenet_v2_16", "resnet50", "yolov8n", "mobilenet_v3", "unet"
+_HEADLINES = {"mobilenet_v2": "MobileNetV2", "resnet50": "ResNet-50"}
 
 APPLICATIONS = {
+    **{
+        f"networks/{name}/{board}": Application(
+            "network_speed",
+            overlay="vision",
+            headline=_HEADLINES.get(name, ""),
+            exact=name in _TINY,
+            board=board,
+            arguments=(name,),
+        )
+        for name in (*_LARGE, *_TINY)
+        for board in (DEFAULT_BOARD, "kv260")
+    },
+    **{
+        f"accuracy/{name}": Application("network_accuracy", overlay="vision", arguments=(name,))
+        for name in ("mobilenet_v2", "resnet50")
+    },
     "resnet20_agreement": Application("networks", "resnet20_agreement", "vision"),
     "resnet18_agreement": Application("networks", "resnet18_agreement", "vision"),
-    "resnet20_speed": Application("networks", "resnet20_speed", "vision", headline="ResNet-20"),
+    "resnet20_speed": Application("networks", "resnet20_speed", "vision"),
     "alexnet_conv2": Application("networks", "alexnet_conv2", "vision", exact=True),
     "calls_aes": Application("calls", "aes", headline="16-byte XTS under a held key"),
     "calls_keccak": Application("calls", "keccak"),

@@ -6,17 +6,17 @@ ResNet-20 and its images come from FULGURITE_TEST_DATA, and ResNet-18 from the H
 from typing import Any
 
 import numpy as np
+import onnx
 from onnx import TensorProto, helper, numpy_helper
-from onnxruntime import InferenceSession
 
 from ..applications.classification import IMAGENET_MEAN, IMAGENET_STD, prepare, sample_photographs
 from ..errors import SimulationError
 from ..network import Network
-from ..network.graph import Array
 from ..network.resnet import resnet18
 from ..overlay import Overlay
 from ..verify.measurement import Measurement
 from .data import public_file
+from .onnx_runtime import Array, outputs
 
 _OVERLAY, _BOARD = "vision", "pynq-z2"
 _KEY = bytes(range(32))  # AES-128, as Fulmine's
@@ -30,11 +30,6 @@ _PHOTOGRAPHS = "cat", "coffee"  # the other samples calibrate
 
 def _measurement(work: str, value: float, unit: str, cycles: int, **more: Any) -> Measurement:
     return Measurement(work, _OVERLAY, _BOARD, float(value), unit, int(cycles), **more)
-
-
-def _oracle(model: bytes, images: Array) -> Array:
-    session = InferenceSession(model)
-    return np.asarray(session.run(None, {session.get_inputs()[0].name: images})[0])
 
 
 def _check(work: str, found: Array, expected: Array) -> None:
@@ -53,7 +48,7 @@ def resnet20_agreement(overlay: Overlay) -> list[Measurement]:
     pixels = np.load(public_file("cifar10/test-images.npz"))["images"]
     images = ((pixels / 255 - IMAGENET_MEAN) / IMAGENET_STD).transpose(0, 3, 1, 2).astype("f4")
     calibration, held_out = _with_copies(images[:-_HELD_OUT]), _with_copies(images[-_HELD_OUT:])
-    expected = _oracle(model.read_bytes(), held_out).argmax(axis=1)
+    expected = outputs(onnx.load(model), held_out).argmax(axis=1)
     rows = []
     for bits, target in _AGREEMENT.items():
         found = Network.from_onnx(model, bits, calibration).run(overlay, held_out).argmax(axis=1)
@@ -70,7 +65,7 @@ def resnet18_agreement(overlay: Overlay) -> list[Measurement]:
     model, samples = resnet18(), sample_photographs()
     images = prepare([samples.pop(name) for name in _PHOTOGRAPHS], _SIDE)
     calibration = prepare([*samples.values()], _SIDE)
-    expected = _oracle(model.SerializeToString(), images).argmax(axis=1)
+    expected = outputs(model, images).argmax(axis=1)
     rows = []
     for bits in (16, 8):
         logits = Network.from_onnx(model, bits, calibration).run(overlay, images, _KEY)
@@ -91,7 +86,7 @@ def resnet20_speed(overlay: Overlay) -> list[Measurement]:
     images = prepare([*sample_photographs().values()][:3], _SIDE)
     network, expected = (
         Network.from_onnx(model, 16, images[1:]),
-        _oracle(model.read_bytes(), images[:1]),
+        outputs(onnx.load(model), images[:1]),
     )
     cycles = []
     for key in (None, _KEY):
@@ -122,7 +117,7 @@ def alexnet_conv2(overlay: Overlay) -> list[Measurement]:
     )
     model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)])
     found = Network.from_onnx(model, 16, images[1:]).run(overlay, images[:1], _KEY)
-    _check(work, found, _oracle(model.SerializeToString(), images[:1]))
+    _check(work, found, outputs(model, images[:1]))
     cycles, limit = overlay.last_run.cycles, weights.size * 27 * 27 / overlay.conv.peak_macs(16)
     peer = "Fulmine 40,700,000"
     return [_measurement(work, cycles, "cycles", cycles, at_most=3_000_000, limit=limit, peer=peer)]

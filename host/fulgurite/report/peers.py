@@ -11,6 +11,13 @@ _SOURCES = [
         "a chip whose engines work on a scratchpad, not on DDR; its MACs a cycle are for 5×5",
     ),
     (
+        "DPU",
+        "AMD's Vitis AI 2.5 Model Zoo, Performance on Kria KV260 SOM: one B4096F at 300 MHz",
+        "twice our clock, and its DSPs run at twice that; cycles follow from its best images a "
+        "second, with several threads and the host's time: MobileNetV2 336.82 and ResNet-50 "
+        "87.96, or with one thread 290.62 and 84.44",
+    ),
+    (
         "RISE",
         "Azad, On designing hardware accelerator-based systems: interfaces, taxes and benefits",
         "a design for a chip, with a RISC-V as its host",

@@ -68,8 +68,8 @@ def _speed(measure: Callable[[], list[Measurement]]) -> Values:
 
 def _application(job: Application) -> Values:
     function = resolve(f"fulgurite.benchmarks.{job.module}:{job.function}")
-    overlays = [load(job.overlay, DEFAULT_BOARD, "native")] if job.overlay else []
-    return _speed(partial(function, *overlays))
+    overlays = [load(job.overlay, job.board, "native")] if job.overlay else []
+    return _speed(partial(function, *overlays, *job.arguments))
 
 
 def _tax(job: str) -> Values:
