@@ -57,6 +57,12 @@ class Runner:
     def last_run(self) -> Run:
         return self._last.total(self.control.unit_names)
 
+    @last_run.setter
+    def last_run(self, run: Run) -> None:
+        """For a job of several calls, which reports their sum."""
+        self._last = Tally()
+        self._last.run = run
+
     def command_list(self) -> CommandList:
         """An empty list that also takes the commands of this overlay's added engines."""
         return CommandList(self._units)

@@ -15,7 +15,7 @@ from .integers import run_layer
 from .plan import Layers, Outcome
 
 if TYPE_CHECKING:
-    from ..drivers.call import Run
+    from ..drivers.cost import Run
     from ..overlay import Overlay
 
 
@@ -28,7 +28,6 @@ class OnChip:
         self._key = None if key is None else key_bytes(key, encrypting=True)
         self._runner, self._apart = overlay.runner, apart
         self._chip = Chip.of(overlay.parameters, self._key)
-        self._spent: Run | None = None
         self.cycles: list[Sequence[int]] = []  # of each layer in each attempt, if they run apart
 
     def __call__(
@@ -37,10 +36,10 @@ class OnChip:
         if (key := (self._chip, outputs)) not in layers.programs:
             layers.programs[key] = Program(layers.layers, layers.inputs, outputs, self._chip)
         program: Program = layers.programs[key]
+        earlier = self._runner.last_run if self.cycles else None
         outcome = program.run(self._runner, arrays, self._key, apart=self._apart)
-        if self._spent:
-            self._runner.last_run = _together(self._spent, self._runner.last_run)
-        self._spent = self._runner.last_run
+        if earlier:
+            self._runner.last_run = _together(earlier, self._runner.last_run)
         self.cycles.append(outcome.cycles)
         return outcome
 
