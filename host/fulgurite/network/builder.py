@@ -194,7 +194,13 @@ class Builder:
         if view.index is None and as_image(view.shape) == source.shape:
             return source
         check_tensor(view.shape)
-        channels, tops, lefts = _separated(view.indices().reshape(as_image(view.shape)), source)
+        index = view.indices().reshape(as_image(view.shape))
+        if not index.any():
+            raise NotOnChipError("nothing is left of its input")
+        if (axes := _separated(index, source)) is None:
+            by = "".join(f", by {node.op} {node.name!r}" for node in view.nodes[-1:])
+            raise NotOnChipError(f"its input is rearranged across channels, rows and columns{by}")
+        channels, tops, lefts = axes
         made = source, *(axis.tobytes() for axis in (channels, tops, lefts))
         if made not in self.made:
             nodes = view.nodes or (self.node,)
@@ -234,10 +240,8 @@ class Builder:
         return self.weighted(pieces, weights, channels[nearest], 0, copies=copies, **more)
 
 
-def _separated(index: Array, source: Map) -> list[Array]:
+def _separated(index: Array, source: Map) -> list[Array] | None:
     """The source's channel, row and column for each of the index's; -1 for zeros."""
-    if not index.any():
-        raise NotOnChipError("nothing is left of its input")
     c, y, x = np.unravel_index(index.argmax(), index.shape)
     lines = index[:, y, x], index[c, :, x], index[c, y]
     axes = [
@@ -246,9 +250,8 @@ def _separated(index: Array, source: Map) -> list[Array]:
     ]
     channels, tops, lefts = np.ix_(*(axis.astype(np.int32) for axis in axes))
     expected = (channels * source.height + tops) * source.width + lefts + 1
-    if not np.array_equal(index, expected * ((channels >= 0) & (tops >= 0) & (lefts >= 0))):
-        raise NotOnChipError("its input is rearranged across channels, rows and columns")
-    return axes
+    real = (channels >= 0) & (tops >= 0) & (lefts >= 0)
+    return axes if np.array_equal(index, expected * real) else None
 
 
 def _evenly(picks: Array, limit: int) -> Array:

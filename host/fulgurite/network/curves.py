@@ -91,7 +91,7 @@ class Curve:
         out = float(output.step[0])
         if self._bits == 8:
             x = (np.arange(TABLE_ENTRIES[8]) - self._zero) * self._step
-            entries = np.clip(np.rint(self._function(x) / out) + output.zero, *LIMITS[8])
+            entries = np.clip(np.rint(self._function(x) / out) + output.zero[0], *LIMITS[8])
             return self._step, Finish(
                 low=0,
                 high=LIMITS[8 if self._pinned else 11][1],

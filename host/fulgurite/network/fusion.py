@@ -18,7 +18,10 @@ def fused(steps: Iterable[Step], outputs: Sequence[Map]) -> list[Step]:
     makers: dict[Map, Step] = {}  # in the order in which they run
 
     def sole(source: Map) -> Step | None:
-        return makers.get(source) if uses[source] == 1 else None
+        maker = makers.get(source) if uses[source] == 1 else None
+        if isinstance(maker, Weighted) and maker.code and maker.is_pointwise and not maker.other:
+            return maker if maker.inputs[0] in makers else None  # the host quantises an input
+        return maker
 
     for step in needed:
         source = step.inputs[0]

@@ -104,9 +104,8 @@ def _graph(model: onnx.ModelProto, folder: Path | None) -> Graph:
     if not inputs:
         raise UnsupportedModelError(["it has no input"])
     if (inputs[0].shape[0] or 0) > MAX_FIXED_BATCH:
-        raise ValueError(
-            f"the model's batch is fixed at over {MAX_FIXED_BATCH:,}; export it with 1"
-        )
+        why = f"its batch is fixed at over {MAX_FIXED_BATCH:,}; export it with 1"
+        raise UnsupportedModelError([f"input {inputs[0].name!r}: {why}"])
     # Text is left out: no supported operator takes it, and NumPy would multiply it.
     numbers = {name: array for name, array in constants.items() if array.dtype.kind not in "OU"}
     return Graph(nodes, numbers, inputs, [each.name for each in model.graph.output])

@@ -76,6 +76,8 @@ def _runs(node: Node, length: int, count: int, factor: float) -> list[Run]:
     }
     if mode not in transforms:
         raise NotOnChipError(f"the engine has no {mode}")
+    if mode == "align_corners" and abs(factor * length - count) > 1e-3:
+        raise NotOnChipError("ONNX and its runtime differ on corners between pixels; give sizes")
     places = np.clip(transforms[mode], 0, length - 1) if factor != 1 else outputs
     if get("mode", "nearest") == "nearest":
         usual = ("floor" if factor >= 1 else "ceil") if old else "round_prefer_floor"
