@@ -77,6 +77,9 @@ class Overlay(pynq.Overlay):
                     f"`ol.{engine.attribute}` is taken: give the engine an `attribute`"
                 )
             setattr(self, engine.attribute, resolve(engine.driver)(self.runner))
+        for engine in design.declarations.values():
+            for name in engine.stand_ins.keys() - vars(self):
+                setattr(self, name, resolve(engine.stand_ins[name])(self.runner))
 
     @property
     def last_run(self) -> Run:

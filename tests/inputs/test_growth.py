@@ -107,7 +107,12 @@ def ciphertext_primes(load, size):
     context = load("ckks").ckks.context(256, [25] * (size + 1), allow_insecure=True)
     saved = context.encrypt(context.keygen()[0], [1], 2**20).to_seal(compress=False)
     packed = samples.seal_forms(saved)
-    return None, lambda: [context.ciphertext_from_seal(form).to_seal() for form in packed]
+
+    def work():
+        read = map(context.ciphertext_from_seal, packed)
+        return [(ciphertext.residues, ciphertext.to_seal()) for ciphertext in read]
+
+    return None, work
 
 
 def timeline(load, size):
@@ -135,7 +140,7 @@ JOBS = {
     csv_rows: 1000,
     transforms: 4,
     rotation_keys: 2,
-    ciphertexts: 8,
+    ciphertexts: 16,  # a list takes 64, and its last results are read whole
     ciphertext_primes: 3,
     timeline: 40,
 }

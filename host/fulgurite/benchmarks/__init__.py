@@ -20,6 +20,7 @@ APPLICATIONS = {
     "alexnet_conv2": Application("networks", "alexnet_conv2", "vision", exact=True),
     "calls_aes": Application("calls", "aes", headline="16-byte XTS under a held key"),
     "calls_keccak": Application("calls", "keccak"),
+    "ckks_sha3": Application("ckks", "sha3", "ckks30", exact=True),
     "ckks_files": Application("ckks_files", overlay="ckks"),
     **{name: Application(name) for name in ("faces", "seizures", "demo", "video")},
 }

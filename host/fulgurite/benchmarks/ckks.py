@@ -1,7 +1,8 @@
 """Encryption and decryption in cycles, beside the host's share of the work and SEAL's time."""
 
+import hashlib
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -129,6 +130,23 @@ def measure() -> list[Measurement]:
         )
         rows += [*small, _host(case, small[0].cycles), middle[0], *large]
     return rows
+
+
+def sha3(overlay: Overlay) -> Iterator[Measurement]:
+    """Hashes from the sampler's Keccak. The second is the size of ML-KEM-768's matrix."""
+    data = np.random.default_rng(0).bytes(1 << 16)
+    seeds = [data[:32] + bytes([index % 3, index // 3]) for index in range(9)]
+
+    def row(work: str, agrees: bool, limit: int) -> Measurement:
+        require_agreement(agrees, "hashlib")
+        cycles = overlay.last_run.cycles
+        return Measurement(work, overlay.name, overlay.board, cycles, "cycles", cycles, limit=limit)
+
+    agrees = overlay.keccak.sha3(data) == hashlib.sha3_256(data).digest()
+    yield row("SHA3-256 of 64 KiB on the sampler", agrees, 24 * (len(data) // 136 + 1))
+    expected = [hashlib.shake_128(seed).digest(3 * 168) for seed in seeds]
+    agrees = overlay.keccak.shake_many(seeds, 3 * 168) == expected
+    yield row("SHAKE128 on the sampler, 9 outputs of 504 bytes", agrees, 24 * 9 * 3)
 
 
 def _sweep_work(overlay: Overlay) -> bool:

@@ -35,6 +35,7 @@ class Engine:
         benchmarks: A `fulgurite.verify.Benchmarks`, for the self-test, sweeps and reports.
         clock_checks: By default the whole engine is one.
         attribute: The driver's name on the overlay, if not the engine's.
+        stand_ins: More drivers, by name, for an overlay that has no engine of that name.
     """
 
     wire: Callable[[Socket], None]
@@ -45,6 +46,7 @@ class Engine:
     benchmarks: Any = None
     clock_checks: tuple[ClockCheck, ...] = ()
     attribute: str = ""
+    stand_ins: Mapping[str, Any] = field(default_factory=dict)
     # Both follow from where the declaration was found.
     name: str = ""
     folder: Path | None = None  # of an added engine

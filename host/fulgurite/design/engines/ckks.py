@@ -72,6 +72,7 @@ ENGINE = Engine(
     wire=_wire,
     commands=(Sample, Expand, Digest),
     driver="fulgurite.drivers.ckks:CkksDriver",
+    stand_ins={"keccak": "fulgurite.drivers.ckks.sha3:Sha3Driver"},
     checks="fulgurite.verify.engines.ckks:CHECKS",
     benchmarks="fulgurite.benchmarks.ckks:BENCHMARKS",
 )

@@ -16,6 +16,7 @@ from ...commands import CommandList
 from ...design.engines.ckks import NOISE_AREAS
 from ...drivers.ckks import Ciphertext, PublicKey, SecretKey
 from ...drivers.ckks.seal.generator import shake256_blocks
+from ...drivers.ckks.sha3 import Sha3Driver
 from ...drivers.ntt.program import Program, Result
 from ...errors import SimulationError
 from ...layouts.ckks import Digest, Expand, Sample
@@ -43,6 +44,9 @@ def answers(overlay: Overlay) -> Iterator[Answer]:
         "the secret key": (True, False),
     }.items():
         yield Answer(f"encrypt with {name}, and decrypt", partial(round_trip, *kind), values, 1e-4)
+    message = bytes(range(256)) * 20
+    shake = partial(Sha3Driver(overlay.runner).shake, message, 2500)
+    yield Answer("SHAKE128 on the sampler", shake, hashlib.shake_128(message).digest(2500))
 
 
 def exercise(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:
@@ -221,8 +225,18 @@ def encrypt_precisely(overlay: Overlay, dice: Dice) -> Answer:
     return Answer(client.name, round_trip, client.values, _TOLERANCE)
 
 
+def shake(overlay: Overlay, dice: Dice) -> Answer:
+    bits, length = dice.pick((128, 256)), dice.number(1, 400)
+    messages = [dice.secret_bytes(dice.number(0, 400)) for _ in range(dice.number(1, 4))]
+    expected = b"".join(getattr(hashlib, f"shake_{bits}")(each).digest(length) for each in messages)
+    many = partial(Sha3Driver(overlay.runner).shake_many, messages, length, bits)
+    return Answer(
+        f"{len(messages)} of SHAKE{bits}, {length} bytes", lambda: b"".join(many()), expected
+    )
+
+
 CHECKS = Checks(
     answers=answers,
     exercise=exercise,
-    trials=(keygen, encrypt_with_public, encrypt_with_secret, decrypt, encrypt_precisely),
+    trials=(keygen, encrypt_with_public, encrypt_with_secret, decrypt, encrypt_precisely, shake),
 )
