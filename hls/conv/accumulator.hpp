@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "datapath.hpp"
+#include "../common/bits.hpp"
 
 namespace fulgurite {
 namespace conv {
@@ -14,16 +14,12 @@ struct Accumulator {
   Bits<Width> finished;
 
   // Clearing after the last term, not loading the first, uses the flip-flops' reset and no LUT.
-  void take(std::uint64_t sum, bool last) {
+  void add(std::uint64_t term, bool last) {
+    const std::uint64_t sum = running + term;
     if (last) finished = sum;
     running = last ? 0 : sum;
   }
-
-  void add(std::uint64_t term, bool last) { take(running + term, last); }
 };
-
-using HighSum = Accumulator<kColumnBits + 4>;
-using LowSum = Accumulator<kColumnBits>;
 
 }  // namespace conv
 }  // namespace fulgurite

@@ -1,7 +1,6 @@
 // A slice's products on two cascades of four DSP blocks, whose own adders make the dots.
 #pragma once
 
-#include "accumulator.hpp"
 #include "ports.hpp"
 
 namespace fulgurite {
@@ -15,9 +14,11 @@ class DspMultipliers {
     FULGURITE_PINS(pixels, weights)
   };
 
-  void add_dots(int cascade, HighSum& high, LowSum& low, bool narrow, bool close) const {
-    high.add(high_dot(sums_.back()[cascade], residue(kLanes + 1, cascade), narrow), close);
-    low.add(low_dot(sums_.back()[cascade], narrow), close);
+  std::uint64_t low(int cascade, bool narrow) const {
+    return low_dot(sums_.back()[cascade], narrow);
+  }
+  std::uint64_t high(int cascade, bool narrow) const {
+    return high_dot(sums_.back()[cascade], residue(kLanes + 1, cascade), narrow);
   }
 
   void tick(const Operands& in, bool narrow) {

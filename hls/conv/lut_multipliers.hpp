@@ -6,7 +6,6 @@
 // chain then needs the choice in a LUT of its own.
 #pragma once
 
-#include "accumulator.hpp"
 #include "ports.hpp"
 
 namespace fulgurite {
@@ -20,10 +19,8 @@ class LutMultipliers {
     FULGURITE_PINS(pixels, weights)
   };
 
-  void add_dots(int cascade, HighSum& high, LowSum& low, bool /*narrow*/, bool close) const {
-    high.take(less(high.running, high_[cascade] | ~low_mask(kDotBits + 4), true), close);
-    low.take(less(low.running, low_[cascade] | ~low_mask(kDotBits), true), close);
-  }
+  std::uint64_t low(int cascade, bool /*narrow*/) const { return low_[cascade]; }
+  std::uint64_t high(int cascade, bool /*narrow*/) const { return high_[cascade]; }
 
   void tick(const Operands& in, bool narrow) {
     join(narrow);
@@ -33,7 +30,6 @@ class LutMultipliers {
       }
     }
     shift_in(digits_, digits_of(in, narrow));
-    running_ = true;
   }
 
  private:
@@ -65,12 +61,6 @@ class LutMultipliers {
     return digits;
   }
 
-  // a - b - borrow. The borrow comes from a lowest bit that synthesis cannot see to be constant, as
-  // it would then spend a LUT on the next bit, or a whole adder on a borrow.
-  std::uint64_t less(std::uint64_t a, std::uint64_t b, bool borrow) const {
-    return ((a << 1 | (running_ != borrow)) - (b << 1 | (running_ == borrow))) >> 1;
-  }
-
   // Of the most that has been subtracted after a step. The bits above them are ones.
   static constexpr int width_after(int step) {
     return bits_for(510ULL * (((2 + (step & 1) + 1) << (step / 2)) - 2));
@@ -88,25 +78,23 @@ class LutMultipliers {
     std::uint32_t rest = ~subset;
     if (step > 0) {
       const std::uint32_t before = rests_[step - 1][chain][column] | ~0U << width_after(step - 1);
-      rest = less(before >> bit, subset, false) << bit | (before & low_mask(bit));
+      rest = ((before >> bit) - subset) << bit | (before & low_mask(bit));
     }
     rests_[step][chain][column] = rest & low_mask(width_after(step));
   }
 
-  // The dots stay inverted: subtracting that, and one more, adds them.
   void join(bool narrow) {
-    const auto rest = [this](int chain, int column) {
-      return rests_.back()[chain][column] | ~std::uint32_t{low_mask(kChainBits)};
+    const auto sum = [this](int chain, int column) {
+      return +Bits<kChainBits>(~rests_.back()[chain][column]);
     };
     for (int i = 0; i < 2; ++i) {
-      const std::uint32_t low = ~rest(1, 2 * i + 1);
-      const std::uint32_t high = ~rest(1, 2 * i);
-      low_[i] = rest(0, 2 * i + 1) - (narrow ? low << 4 : low << 8);
-      high_[i] = (rest(0, 2 * i) << 4 | 0xfU) - (narrow ? high : high << 12);
+      const std::uint32_t low = sum(1, 2 * i + 1);
+      const std::uint32_t high = sum(1, 2 * i);
+      low_[i] = sum(0, 2 * i + 1) + (narrow ? low << 4 : low << 8);
+      high_[i] = (sum(0, 2 * i) << 4) + (narrow ? high : high << 12);
     }
   }
 
-  Bit running_;
   std::array<Digits, kSteps> digits_;
   std::array<std::array<std::array<Bits<kChainBits>, 4>, 2>, kSteps> rests_;
   std::array<Bits<kDotBits>, 2> low_;

@@ -4,6 +4,7 @@
 // flip-flops' reset, and the Scaler then needs an OR of the slices and no multiplexer.
 #pragma once
 
+#include "accumulator.hpp"
 #include "dsp_multipliers.hpp"
 #include "lut_multipliers.hpp"
 
@@ -31,15 +32,16 @@ class Slice {
     for (int i = 0; i < 2; ++i) {
       shown_.high[i] = in.select.bit(2 * i) ? +high_[i].finished : 0;
       shown_.low[i] = in.select.bit(2 * i + 1) ? +low_[i].finished : 0;
-      multipliers_.add_dots(i, high_[i], low_[i], in.narrow, in.close);
+      high_[i].add(multipliers_.high(i, in.narrow), in.close);
+      low_[i].add(multipliers_.low(i, in.narrow), in.close);
     }
     multipliers_.tick(in.operands, in.narrow);
   }
 
  private:
   Multipliers multipliers_;
-  std::array<HighSum, 2> high_;
-  std::array<LowSum, 2> low_;
+  std::array<Accumulator<kColumnBits + 4>, 2> high_;
+  std::array<Accumulator<kColumnBits>, 2> low_;
   Columns shown_;
 };
 
