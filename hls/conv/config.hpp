@@ -21,7 +21,6 @@ constexpr int kLanes = 4;
 constexpr int kTiles = 2;  // of a block
 constexpr int kTableWords = 256;
 constexpr int kTables = 2;
-constexpr int kScaleRows = 32;  // in a lane's RAM of scales: four for each of eight blocks
 
 // An array of more than four pixels is *wide*: it takes two blocks at once, and drains both tiles.
 template <int Pixels, int WeightRows>
@@ -34,6 +33,9 @@ struct Config {
   static constexpr int kDrains = kWide ? kTiles : 1;
   static constexpr int kAllTiles = Pixels * kBlocks * kTiles;
   static constexpr int kWeightDepth = WeightRows / kBlocks / 2;  // a block's RAMs show two rows
+  // Of a lane's RAM of scales, which holds four rows for each of eight sets of blocks: enough that
+  // none is loaded while it is still read. A wide array is short of LUTs, so it takes block RAM.
+  static constexpr int kScaleRows = kWide ? 512 : 32;
 
   static_assert(Pixels >= 1 && Pixels <= 15, "a command counts pixels in four bits");
   static_assert(is_power_of_two(WeightRows), "weight addresses wrap");

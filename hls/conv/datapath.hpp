@@ -38,8 +38,8 @@ constexpr std::uint32_t nibble_of(std::uint32_t column, int channel) {
   return (column >> (4 * channel)) & 0xfU;
 }
 
-constexpr std::uint64_t times_bit(std::uint64_t value, std::uint32_t bits, int index) {
-  return ((bits >> index) & 1U) != 0 ? value : 0;
+constexpr std::uint32_t times_bit(std::uint32_t value, std::uint32_t bits, int index) {
+  return value & (0 - ((bits >> index) & 1U));
 }
 
 // Two products from one 16 x 24 bit multiplier.

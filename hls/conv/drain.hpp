@@ -8,10 +8,11 @@ namespace fulgurite {
 namespace conv {
 
 // For the four lanes that read one tile a clock.
+template <int ScaleRows>
 struct DrainControl {
   ScalerControl scalers;
-  RamRead<kScaleRows> scale_read;
-  RamRead<kScaleRows> gain_read;
+  RamRead<ScaleRows> scale_read;
+  RamRead<ScaleRows> gain_read;
   std::array<Bits<16>, kLanes> other;
   FULGURITE_PINS(scalers, scale_read, gain_read, other)
 };
@@ -37,6 +38,8 @@ struct TileStore {
 template <class Config>
 class Drain {
   static constexpr int kDrains = Config::kDrains;
+  using Control = DrainControl<Config::kScaleRows>;
+  using ScaleRead = RamRead<Config::kScaleRows>;
 
  public:
   struct In {
@@ -53,7 +56,7 @@ class Drain {
     Finish finish;
     Bit close_pooler, close_pixel_sums, close_slices;
     std::array<Bits<4>, Config::kAllTiles> selects;  // [pixel][block][tile]
-    std::array<DrainControl, kDrains> drains;
+    std::array<Control, kDrains> drains;
     TileStore store;
     FULGURITE_PINS(idle, finish, close_pooler, close_pixel_sums, close_slices, selects, drains,
                    store)
@@ -188,14 +191,14 @@ class Drain {
     return mode_.narrow ? 2 * tile : tile << mode_.tile_words_log() | place.word;
   }
 
-  RamRead<kScaleRows> read_of(int drain, const Place& place) const {
+  ScaleRead read_of(int drain, const Place& place) const {
     const unsigned blocks = Config::kBlocks * place.buffer + place.block;
-    return {Bit(true), Bits<5>(4 * blocks + position(drain, place) / 2)};
+    return {Bit(true), decltype(ScaleRead::address)(4 * blocks + position(drain, place) / 2)};
   }
 
-  DrainControl control_of(int drain) const {
+  Control control_of(int drain) const {
     const TileStore due = TileStore::of(stores_[kClipDue - 1]);
-    DrainControl control;
+    Control control;
     control.scalers = {Bit(position(drain, place_at(kScalesDue))), place_at(kCorrectionDue).second,
                        corrections_[drain].back(), Bit(position(drain, place_at(kGainsDue))),
                        Bit(due.store.enable && (!Config::kWide || due.tiles.bit(drain)))};

@@ -42,7 +42,7 @@ class Fetcher {
 
   void tick(const In& in) {
     deliver(in.lines);
-    const Route& soon = routes_[scratchpad::kReadLatency - 1];
+    const Route& soon = routes_[scratchpad::kLineReadLatency - 1];
     fill_ = soon.valid ? +padding_ : 0;
     out_.weight_read = {Bit(!mode_.pools), decltype(out_.weight_read.address)(soon.weights / 8)};
     shift_in(routes_, ask(in));
@@ -107,7 +107,7 @@ class Fetcher {
   Count height_, width_;
   Bit counts_padding_;
   Bits<16> padding_, fill_;
-  std::array<Route, 1 + scratchpad::kReadLatency> routes_;
+  std::array<Route, 1 + scratchpad::kLineReadLatency> routes_;
   Out out_;
 };
 

@@ -6,6 +6,8 @@
 // chain then needs the choice in a LUT of its own.
 #pragma once
 
+#include <type_traits>
+
 #include "ports.hpp"
 
 namespace fulgurite {
@@ -24,11 +26,7 @@ class LutMultipliers {
 
   void tick(const Operands& in, bool narrow) {
     join(narrow);
-    for (int step = kSteps - 1; step >= 0; --step) {
-      for (int column = 0; column < 4; ++column) {
-        for (int chain = 0; chain < 2; ++chain) subtract(step, column, chain);
-      }
-    }
+    subtract_from(std::integral_constant<int, kSteps - 1>());
     shift_in(digits_, digits_of(in, narrow));
   }
 
@@ -66,21 +64,33 @@ class LutMultipliers {
     return bits_for(510ULL * (((2 + (step & 1) + 1) << (step / 2)) - 2));
   }
 
-  void subtract(int step, int column, int chain) {
-    const Digits& due = digits_[step];
-    const int bit = step / 2;
-    const int pair = step % 2;
-    const std::uint64_t bytes = due.bytes[column / 2];
-    const std::uint32_t subset =
-        subset_sum(lane_of(due.nibbles[chain], column), 8 * pair + bit, 8 * pair + 4 + bit,
-                   byte_of(bytes, 4 * pair + chain), byte_of(bytes, 4 * pair + 2 + chain),
-                   Bits<9>(due.pair_sums[column / 2] >> (9 * (2 * pair + chain))));
-    std::uint32_t rest = ~subset;
-    if (step > 0) {
-      const std::uint32_t before = rests_[step - 1][chain][column] | ~0U << width_after(step - 1);
-      rest = ((before >> bit) - subset) << bit | (before & low_mask(bit));
+  // From that step down, so that each sees the one before it as it was.
+  template <int Step>
+  void subtract_from(std::integral_constant<int, Step> /*step*/) {
+    subtract<Step, 0, 0>();
+    subtract<Step, 0, 1>();
+    subtract<Step, 1, 0>();
+    subtract<Step, 1, 1>();
+    subtract_from(std::integral_constant<int, Step - 1>());
+  }
+  static void subtract_from(std::integral_constant<int, -1> /*none*/) {}
+
+  template <int Step, int Chain, int Cascade>
+  void subtract() {
+    constexpr int kBit = Step / 2;
+    constexpr int kPair = Step % 2;
+    constexpr std::uint32_t kOnes = ~0U << width_after(Step == 0 ? 0 : Step - 1);
+    constexpr std::uint64_t kKept = low_mask(width_after(Step));
+    const Digits& due = digits_[Step];
+    const std::uint32_t a = byte_of(due.bytes[Cascade], 4 * kPair + Chain);
+    const std::uint32_t b = byte_of(due.bytes[Cascade], 4 * kPair + 2 + Chain);
+    const Bits<9> both(due.pair_sums[Cascade] >> (9 * (2 * kPair + Chain)));
+    for (int column = 2 * Cascade; column < 2 * Cascade + 2; ++column) {
+      const std::uint32_t nibbles = lane_of(due.nibbles[Chain], column) >> (8 * kPair + kBit);
+      const std::uint32_t subset = subset_sum(nibbles, 0, 4, a, b, both);
+      const std::uint32_t before = rests_[Step == 0 ? 0 : Step - 1][Chain][column] | kOnes;
+      rests_[Step][Chain][column] = (Step == 0 ? ~subset : before - (subset << kBit)) & kKept;
     }
-    rests_[step][chain][column] = rest & low_mask(width_after(step));
   }
 
   void join(bool narrow) {

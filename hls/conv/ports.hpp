@@ -21,7 +21,7 @@ using WeightRow = Bits<14>;
 using Quarter = Bits<16>;  // of a row of the weight RAM: a depthwise tap
 
 // Clocks after the Walker shows a Tap.
-constexpr int kWordsDue = 2 + scratchpad::kReadLatency;
+constexpr int kWordsDue = 2 + scratchpad::kLineReadLatency;
 constexpr int kOperandsDue = kWordsDue + 1;
 constexpr int kPixelSumsDue = kWordsDue + 2;
 constexpr int kDotLatency = 10;

@@ -9,7 +9,7 @@ namespace conv {
 
 template <class Config>
 class ScalePort {
-  using Write = RamWrite<128, kScaleRows>;
+  using Write = RamWrite<128, Config::kScaleRows>;
 
  public:
   struct In {
@@ -24,7 +24,8 @@ class ScalePort {
 
   Out outputs() const {
     const ScaleLoad& load = loads_.back();
-    const Bits<5> address(4 * (Config::kBlocks * load.buffer + load.block) + load.row);
+    const decltype(Write::address) address(4 * (Config::kBlocks * load.buffer + load.block) +
+                                           load.row);
     Out out;
     for (int lane = 0; lane < kLanes; ++lane) {
       out.scales[lane] = {Bits<16>(load.scales ? 0xffff : 0), address, row_[lane]};

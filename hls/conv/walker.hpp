@@ -48,11 +48,7 @@ class Walker {
     } else if (state != kIdle) {
       patches_.tick(takes_patch);
     }
-    if (state == kOpening && rest_ == 0) {
-      open_blocks();
-    } else if (rest_ != 0) {
-      rest_ -= 1;
-    }
+    if (state == kOpening) open_blocks();
     if (state == kLoading) load_scales();
     if (goes) next_tap();
     if (starts_job(in.command)) latch(in.command);
@@ -60,9 +56,6 @@ class Walker {
 
  private:
   enum State : unsigned { kIdle, kStarting, kOpening, kLoading, kTaps };
-
-  // A wide array has four buffers of scales. At this pace none is loaded while it is still read.
-  static constexpr unsigned kLeastBlockClocks = Config::kWide ? 8 : 1;
 
   static bool is_bad(const Convolve& fields, bool pools, bool averages) {
     const bool empty = fields.stride == 0 || fields.window_height == 0 ||
@@ -112,7 +105,6 @@ class Walker {
     next_load_ = {Bit(true), Bit(false), Bit(false), Bits<2>(0), blocks_.buffer};
     last_scale_row_ = mode_.narrow ? 1 : (1U << mode_.tile_words_log()) - 1;
     state_ = mode_.pools ? kTaps : kLoading;
-    rest_ = mode_.pools ? 0 : kLeastBlockClocks - 1;
   }
 
   void load_scales() {
@@ -149,7 +141,7 @@ class Walker {
   Bits<5> block_words_;
   Bit gains_, partial_;
 
-  Bits<3> state_, rest_;
+  Bits<3> state_;
   Count words_left_;
   WeightRow scales_row_;
   Quarter first_tap_, weights_;

@@ -24,6 +24,8 @@ struct WordRead {
   FULGURITE_PINS(enable, address)
 };
 
+// With 32 banks, port i and port i + ceil(ports / 2) share multiplexers. Their lines must be the
+// same, or differ in their two lowest bits.
 struct LineRead {
   Bit enable;
   LineAddress address;
@@ -32,6 +34,7 @@ struct LineRead {
 
 // The answer is on the engine's input pins this many clocks after a read was on its output pins.
 constexpr int kReadLatency = 3;
+constexpr int kLineReadLatency = 4;
 
 // A read that starts one clock or more after a write sees it.
 struct WordWrite {

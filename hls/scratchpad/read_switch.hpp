@@ -47,10 +47,16 @@ class ReadSwitch {
  private:
   using Pair = Bits<bits_for(kPairs - 1)>;
 
+  // A line is picked in two steps: by its pair's high bits for each *class* of pairs, then by its
+  // class. Two ports that share the first step take three LUTs a bit each, and not five.
+  static constexpr unsigned kClasses = kPairs > 8 ? 4 : 1;
+  static constexpr int kSwitches = kPairs > 8 ? (Config::kLineReads + 1) / 2 : Config::kLineReads;
+
   // Which banks will hold each answer.
   struct Route {
     std::array<Bits<bits_for(kAll - 1)>, Config::kWordReads> bank;
-    std::array<Pair, Config::kLineReads> pair;
+    std::array<std::array<Pair, kClasses>, kSwitches> pair;
+    std::array<Bits<2>, Config::kLineReads> line_class;
     Stream<Pair> dma;
   };
 
@@ -62,8 +68,13 @@ class ReadSwitch {
       blocked = blocked || (words[i].enable && asked_.bank[i] / 2 == wanted);
     }
     for (int i = 0; i < Config::kLineReads; ++i) {
-      asked_.pair[i] = lines[i].address;
-      blocked = blocked || (lines[i].enable && asked_.pair[i] == wanted);
+      const Pair pair(lines[i].address);
+      asked_.line_class[i] = pair % kClasses;
+      for (unsigned c = 0; c < kClasses; ++c) {
+        const bool takes = i < kSwitches || (lines[i].enable && pair % kClasses == c);
+        if (takes) asked_.pair[i % kSwitches][c] = pair / kClasses;
+      }
+      blocked = blocked || (lines[i].enable && pair == wanted);
     }
     const bool granted = in_burst_ && !blocked;
     asked_.dma = {Bit(granted), wanted};
@@ -98,7 +109,15 @@ class ReadSwitch {
     std::array<Line, kPairs> held;
     for (unsigned bank = 0; bank < kAll; ++bank) held[bank / 2].word[bank % 2] = data[bank].word[0];
     for (int i = 0; i < Config::kWordReads; ++i) words_[i] = pick(data, answered_.bank[i]).word[0];
-    for (int i = 0; i < Config::kLineReads; ++i) lines_[i] = pick(held, answered_.pair[i]);
+    for (int i = 0; i < Config::kLineReads; ++i) {
+      lines_[i] = pick(by_class_[i % kSwitches], line_classes_[i]);
+    }
+    line_classes_ = answered_.line_class;
+    for (unsigned c = 0; c < kClasses; ++c) {
+      std::array<Line, kPairs / kClasses> own;
+      for (unsigned i = 0; i < own.size(); ++i) own[i] = held[i * kClasses + c];
+      for (int i = 0; i < kSwitches; ++i) by_class_[i][c] = pick(own, answered_.pair[i][c]);
+    }
     line_ = {answered_.dma.valid, pick(held, answered_.dma.data)};
   }
 
@@ -108,6 +127,8 @@ class ReadSwitch {
   BankReads banks_;
   Route asked_, answered_;
   Words words_;
+  std::array<std::array<Line, kClasses>, kSwitches> by_class_;
+  std::array<Bits<2>, Config::kLineReads> line_classes_;
   Lines lines_;
   Stream<Line> line_;
 };

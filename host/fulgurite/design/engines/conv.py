@@ -14,7 +14,7 @@ TABLES = 2
 TABLE_BYTES = 4096
 _MOST_PIXELS = 9
 _SLICE_DSPS = 8
-_SCALE_ROWS = 32
+_SCALE_ROWS = {1: 32, 2: 512}  # by blocks
 _LEAST_SCRATCHPAD_KIB = 32
 _WEIGHT_KIB = (32, 64, 128, 256, 512)
 _IDLE = "conv_drain.idle"
@@ -128,6 +128,7 @@ class _Wiring:
 
     def drains(self) -> None:
         wire = self.socket.net.wire
+        ultra = bool(self.socket.parameters.get("scratchpad_uram"))  # block RAM is then scarce
         for number, (drain, lane) in enumerate(product(range(self.blocks), range(LANES))):
             scaler = self._module("scaler", str(number), str(self.pixels * TILES), _IDLE)
             control = f"conv_drain.drains[{drain}]"
@@ -137,12 +138,12 @@ class _Wiring:
             wire(f"{scaler}.result", f"conv_writer.results[{number}]")
             wire(f"{scaler}.clipped", f"conv_writer.clipped[{number}]")
             for kind in ("scale", "gain"):
-                ram = self._ram(f"{kind}s{number}", 128, _SCALE_ROWS)
+                ram = self._ram(f"{kind}s{number}", 128, _SCALE_ROWS[self.blocks])
                 wire(f"conv_scale_port.{kind}s[{lane}]", f"{ram}.write")
                 wire(f"{control}.{kind}_read", f"{ram}.read")
                 wire(f"{ram}.data", f"{scaler}.{kind}s")
             for byte in range(2):
-                ram = self._ram(f"table{number}_{byte}", 64, TABLES * TABLE_BYTES // 16)
+                ram = self._ram(f"table{number}_{byte}", 64, TABLES * TABLE_BYTES // 16, ultra)
                 wire("conv_weight_port.table", f"{ram}.write")
                 wire(f"{scaler}.table_reads[{byte}]", f"{ram}.read")
                 wire(f"{ram}.data", f"{scaler}.table_words[{byte}]")
@@ -163,13 +164,15 @@ class _Wiring:
         self.socket.module(f"conv_{name}{suffix}", f"{name}.hpp", cpp_type, clear, self._part(part))
         return f"conv_{name}{suffix}"
 
-    def _ram(self, name: str, width: int, depth: int) -> str:
-        self.socket.ram(f"conv_{name}", width=width, depth=depth, part=self._part("array"))
+    def _ram(self, name: str, width: int, depth: int, ultra: bool = False) -> str:
+        self.socket.ram(
+            f"conv_{name}", width=width, depth=depth, part=self._part("array"), ultra=ultra
+        )
         return f"conv_{name}"
 
 
-# Seven slices on DSP blocks and one on LUTs, so that both kinds of multiplier are timed.
-_SMALLEST = {"conv_pixels": 1, "conv_dsps": 56, "conv_weight_kib": 32}
+# Six slices on DSP blocks and two on LUTs, so that both kinds of multiplier are timed.
+_SMALLEST = {"conv_pixels": 1, "conv_dsps": 48, "conv_weight_kib": 32}
 _WIDE = _SMALLEST | {"conv_pixels": 9}
 
 ENGINE = Engine(
@@ -182,5 +185,6 @@ ENGINE = Engine(
         ClockCheck("conv", "conv", _SMALLEST),
         ClockCheck("conv, the control of a wide array", "conv.control", _WIDE),
         ClockCheck("conv, one scaler of a wide array", "conv.array", _WIDE, "conv_scaler0"),
+        ClockCheck("conv, the scratchpad of a wide array", "conv.control", _WIDE, "scratchpad"),
     ),
 )
