@@ -18,6 +18,7 @@ SHOWN = {
     "encrypted-video": "squared each pixel's change, and 100.000% of the pixels came back exact",
     "face-detection": "the frame was encrypted",
     "keccak": "Refused:",
+    "mobilenet": "espresso",
     "secure-convolution": "ciphertext True\nkey False\npixels False\n",
     "seizure-detection": "seizures found:  1 of 1",
 }

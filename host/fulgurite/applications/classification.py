@@ -1,8 +1,9 @@
 """Secure classification: photographs through a ResNet, all encrypted in DDR."""
 
 import codecs
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,7 @@ __all__ = [
     "Guess",
     "best_guesses",
     "classify",
+    "cycle_chart",
     "feature_maps",
     "prepare",
     "read_labels",
@@ -147,4 +149,32 @@ def feature_maps(profiles: Sequence[Profile], layer: str) -> "Figure":
             axes.set(xticks=[], yticks=[])
         line[0].set_ylabel(f"{row.weight_bits} bits\n{row.error:.2%} error")
     figure.suptitle(f"{layer}, as the overlay wrote it", fontsize=10, parse_math=False)
+    return figure
+
+
+def cycle_chart(profile: Profile, kinds: Mapping[str, str]) -> "Figure":
+    """Each layer's cycles, beside those that its products would take at the array's peak.
+
+    `kinds` gives a pattern of layers' names for each colour. The first that matches counts.
+    """
+    from matplotlib.figure import Figure
+
+    layers, patterns = [layer for layer in profile if layer.on_chip], {**kinds, "others": "*"}
+    own = np.array(
+        [next(k for k in patterns if fnmatchcase(layer.name, patterns[k])) for layer in layers]
+    )
+    places, cycles = np.arange(len(layers)), np.array([layer.cycles for layer in layers])
+    figure = Figure((10, 4.6), 110, layout="constrained")
+    axes = figure.subplots()
+    for kind in (kind for kind in patterns if kind in own):
+        label = f"{kind}: {cycles[own == kind].sum() / profile.cycles:.0%}"
+        axes.bar(places[own == kind], cycles[own == kind], label=label)
+    least = [layer.cycles * (layer.utilisation or np.nan) for layer in layers]
+    axes.plot(places, least, "k_", markersize=7, markeredgewidth=1.5, label="at the array's peak")
+    names = [layer.name for layer in layers]
+    axes.set_xticks(places, names, rotation=90, fontsize=7, parse_math=False)
+    axes.set(ylabel="cycles", xlim=(-1, len(layers)))
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.set_title(f"{profile.cycles:,} cycles, one layer at a time", fontsize=10)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure

@@ -43,46 +43,79 @@ def _on(pynq_z2: int, kv260: int) -> dict[str, int]:
 
 
 _IMAGENET = 3, 224, 224
-_MOBILENET_V2 = partial(_Job, "MobileNetV2, 224×224", models.mobilenet_v2, _IMAGENET)
 _JOBS = {
-    "mobilenet_v2": _MOBILENET_V2(
-        0.3,
-        _on(1_800_000, 700_000),
+    "mobilenet_v2": _Job(
+        "MobileNetV2, 224×224",
+        models.mobilenet_v2,
+        _IMAGENET,
+        tolerance=0.15,
+        targets=_on(1_800_000, 700_000),
         encrypted=True,
         more_encrypted=25,
         seconds=15,
         dpu_images=336.82,
     ),
-    "mobilenet_v2_16": _MOBILENET_V2(0.1, {"pynq-z2": 3_500_000}, activation_bits=16),
+    "mobilenet_v2_16": _Job(
+        "MobileNetV2, 224×224",
+        models.mobilenet_v2,
+        _IMAGENET,
+        tolerance=0.05,
+        targets={"pynq-z2": 3_500_000},
+        activation_bits=16,
+    ),
     "resnet50": _Job(
-        *("ResNet-50, 224×224", resnet.resnet50, _IMAGENET, 0.2, _on(300, 1200)),
+        "ResNet-50, 224×224",
+        resnet.resnet50,
+        _IMAGENET,
+        tolerance=0.1,
+        targets=_on(300, 1200),
         as_rate=True,
         encrypted=True,
         more_encrypted=25,
         dpu_images=87.96,
     ),
     "yolov8n": _Job(
-        "YOLOv8n's layers, 320×320", models.yolov8n, (3, 320, 320), 0.01, _on(230, 800), True
+        "YOLOv8n's layers, 320×320",
+        models.yolov8n,
+        (3, 320, 320),
+        tolerance=0.002,
+        targets=_on(230, 800),
+        as_rate=True,
     ),
-    "mobilenet_v3": _Job("MobileNetV3-Large, 224×224", models.mobilenet_v3, _IMAGENET, 0.5),
-    "unet": _Job("a small U-Net, 128×128", models.unet, (3, 128, 128), 0.1, as_rate=True),
+    "mobilenet_v3": _Job(
+        "MobileNetV3-Large, 224×224", models.mobilenet_v3, _IMAGENET, tolerance=0.15
+    ),
+    "unet": _Job(
+        "a small U-Net, 128×128", models.unet, (3, 128, 128), tolerance=0.05, as_rate=True
+    ),
     "ds_cnn": _Job(
-        *("MLPerf Tiny's keyword spotting", models.ds_cnn, (1, 49, 10), 0.05, _on(25_000, 15_000)),
+        "MLPerf Tiny's keyword spotting",
+        models.ds_cnn,
+        (1, 49, 10),
+        tolerance=0.02,
+        targets=_on(25_000, 15_000),
         encrypted=True,
     ),
     "mobilenet_v1": _Job(
         "MLPerf Tiny's visual wake words",
         models.mobilenet_v1,
         (3, 96, 96),
-        0.02,
-        _on(70_000, 40_000),
+        tolerance=0.01,
+        targets=_on(70_000, 40_000),
     ),
     "resnet8": _Job(
-        "MLPerf Tiny's ResNet-8", models.resnet8, (3, 32, 32), 0.1, _on(50_000, 20_000)
+        "MLPerf Tiny's ResNet-8",
+        models.resnet8,
+        (3, 32, 32),
+        tolerance=0.05,
+        targets=_on(50_000, 20_000),
     ),
     "autoencoder": _Job(
-        *("MLPerf Tiny's autoencoder, a batch of 32", models.autoencoder, (640,), 0.1),
-        _on(3000, 2000),
+        "MLPerf Tiny's autoencoder, a batch of 32",
+        models.autoencoder,
+        (640,),
+        tolerance=0.05,
+        targets=_on(3000, 2000),
         batch=32,
     ),
 }
