@@ -188,3 +188,17 @@ def test_the_benchmark_says_what_data_it_lacks(ol, monkeypatch):
     monkeypatch.delenv("FULGURITE_TEST_DATA", raising=False)
     with pytest.raises(FulguriteError, match="set FULGURITE_TEST_DATA"):
         networks.resnet20_agreement(ol)
+
+
+def test_a_saved_network_for_frames_scales_its_own_pixels(folder, capsys):
+    scaling = {"mean": classification.IMAGENET_MEAN, "std": classification.IMAGENET_STD}
+    Network.from_onnx("net.onnx", 16, RGB[None], **scaling).save("frames.npz")
+    assert classify(capsys, "frames.npz", "a.png") == classify(capsys, "net.onnx", "a.png")
+    assert main(["classify", "frames.npz", "a.png", "--mean", "0"]) == 1
+    assert "scales its own pixels" in capsys.readouterr().err
+
+
+def test_activations_may_have_8_bits(folder, capsys):
+    printed = classify(capsys, "net.onnx", "a.png", "--activation-bits", "8", "--save", "net.npz")
+    assert Network.load("net.npz").activation_bits == 8
+    assert printed.split()[2:4] == classify(capsys, "net.onnx", "a.png").split()[2:4]

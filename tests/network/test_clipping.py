@@ -91,3 +91,57 @@ def test_clipping_that_changes_nothing_does_not_count(ol, models, after):
     images = rows(-1, 1 if "Clip" in after else 0.01)[..., None]
     assert np.allclose(network.run(ol, images), models.oracle(model, images)[0], atol=0.005)
     assert ol.last_run.doorbells == 1
+
+
+@pytest.fixture
+def spotted(models):
+    """A layer of 1,024 sums of 8 channels, and an image in which so many pixels have them all."""
+    body = "inner = Conv(x, w) y = GlobalAveragePool(inner)"
+    model = models.make(body, ["n", 8, 32, 32], {"w": np.ones((1, 8, 1, 1))})
+    usual = np.zeros((1, 8, 32, 32), np.float32)
+    usual[0, 0] = 1
+
+    def image(pixels, channels):
+        spots = usual / 2
+        spots.reshape(8, -1)[:channels, :pixels] = 1
+        return spots
+
+    return model, Network.from_onnx(model, calibration=usual, activation_bits=8), image
+
+
+def test_at_8_bits_rare_clipping_is_by_design(ol, spotted):
+    _, network, image = spotted
+    assert network.run(ol, image(2, 8)) == pytest.approx(0.5, abs=0.01)
+    assert ol.last_run.doorbells == 1
+    assert network.profile(ol, image(2, 8))["inner"].clipped == 2
+
+
+def test_at_8_bits_more_clipping_is_mended_or_named(ol, models, spotted):
+    model, network, image = spotted
+    images = np.concatenate([image(100, 3), image(0, 0)])
+    found = network.run(ol, images)
+    assert np.allclose(found, models.oracle(model, images)[0], atol=0.02)
+    assert np.array_equal(found, network.emulate(images))
+    assert np.array_equal(found[1:], network.run(ol, images[1:]))
+    with pytest.raises(ValueError, match=r"layer 'inner' .* would be clipped"):
+        network.run(ol, image(100, 8))
+
+
+def test_at_8_bits_no_output_is_clipped(ol, models):
+    model = models.make("y = MatMul(x, w)", ["n", 2], {"w": np.eye(2, 1000) + np.eye(2, 1000, -1)})
+    network = Network.from_onnx(model, calibration=np.eye(2), activation_bits=8)
+    assert network.run(ol, np.ones((1, 2)))[0, 0] == pytest.approx(2, abs=0.02)
+
+
+@pytest.mark.parametrize("bits", [16, 8])
+@pytest.mark.parametrize(
+    "after", ["t = Tanh(s)", "t = HardSwish(s)", "t = Mul(s, s)", "r = MatMul(x, w) t = Mul(s, r)"]
+)
+def test_room_is_made_for_tables_and_products(ol, models, after, bits):
+    constants = {"w": np.full((64, 1), 0.1), "v": [[1.0]]}
+    model = models.make(f"s = MatMul(x, w) {after} y = MatMul(t, v)", ["n", 64], constants)
+    network = Network.from_onnx(model, calibration=ONE_HOT, activation_bits=bits)
+    images = rows(0.01, 0.2 if bits == 16 else 0.03)
+    [expected] = models.oracle(model, images)
+    assert np.allclose(network.run(ol, images), expected, rtol=0.01 if bits == 16 else 0.1)
+    assert ol.last_run.doorbells > 1

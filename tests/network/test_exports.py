@@ -118,3 +118,18 @@ def test_a_seeded_model_has_the_published_number_of_products(build, shape, milli
     model = build()
     onnx.checker.check_model(model, full_check=True)
     assert macs_of(model, shape) == pytest.approx(millions * 1e6, rel=0.02)
+
+
+@pytest.mark.parametrize(("op", "options"), [("Sub", {}), ("Concat", {"axis": 3})])
+def test_two_channels_last_inputs(overlay, op, options):
+    net, shape = Seeded(), ["n", 6, 5, 3]
+    x = net.node(
+        "Transpose", "planes", net.node(op, "both", "a", "b", **options), perm=[0, 3, 1, 2]
+    )
+    y = net.convolution("y", x, (4, 6 if options else 3, 3, 3))
+    model = net.model("pair", "a", shape, y, ["n", 4, 4, 3])
+    model.graph.input.append(helper.make_tensor_value_info("b", TensorProto.FLOAT, shape))
+    a, b = noise(2, 4, *shape[1:])
+    found = Network.from_onnx(model, 16, (a, b)).run(overlay("vision"), (a, b))
+    (expected,) = InferenceSession(model.SerializeToString()).run(None, {"a": a, "b": b})
+    assert relative_error(found, expected) <= TOLERANCES[16]

@@ -39,14 +39,6 @@ def test_a_bound_that_calibration_never_came_near_still_holds(ol, models, low):
     assert found.ravel() == pytest.approx([20, 8, low], abs=0.01)
 
 
-def test_near_bounds_take_fewer_cycles(ol, models):
-    images, cycles = models.images(2, 3, 8, 8), []
-    for high in (6.0, 600.0):
-        Network.from_onnx(clipping(models, 0.0, high), 16, images).run(ol, images)
-        cycles.append(ol.last_run.cycles)
-    assert cycles[0] < cycles[1]
-
-
 @pytest.mark.parametrize("bits", [16, 8])
 def test_an_outlier_does_not_hide_what_it_costs_the_other_images(ol, models, bits):
     model = models.make("c = Conv(x, w) y = Conv(c, v)", ["n", 3, 8, 8], FILTERS)

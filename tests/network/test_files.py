@@ -68,19 +68,19 @@ def test_old_opsets_have_attributes_for_inputs(ol, models):
 
 def test_every_node_at_fault_is_named(models):
     body = """
-        first = Sigmoid(x)
-        channels = Conv(first, w)
-        dilated = MaxPool <kernel_shape = [2, 2], dilations = [2, 2]> (channels)
-        fine = Relu(dilated)
+        fine = Sigmoid(x)
+        channels = Conv(fine, w)
         root = Sqrt(fine)
-        own = com.example.Magic(root)
+        late = Conv(root, v)
+        wide = MaxPool <kernel_shape = [9, 9]> (late)
+        own = com.example.Magic(wide)
         y = Conv(x, own)"""
-    model = models.make(body, ["n", 3, 8, 8], {"w": (4, 5, 1, 1)})
+    model = models.make(body, ["n", 3, 8, 8], {"w": (4, 5, 1, 1), "v": (4, 3, 1, 1)})
     for calibration in (None, models.images(1, 3, 8, 8)):
         with pytest.raises(UnsupportedModelError) as refusal:
             Network.from_onnx(model, calibration=calibration)
         named = [fault.split("'")[1] for fault in refusal.value.faults]
-        assert named == ["first", "channels", "dilated", "root", "own", "y"]
+        assert named == ["channels", "late", "wide", "own", "y"]
     assert "Conv 'channels': it takes 5 channels, but gets 3" in str(refusal.value)
     assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
 
@@ -89,11 +89,11 @@ def test_every_node_at_fault_is_named(models):
     ("body", "cause"),
     [
         ("s = Softmax(x) y = Conv(s, w)", "'y'.*from the host, because of Softmax 's'"),
-        ("s = Mul(x, x) y = Conv(s, w)", "cannot multiply two activations"),
-        ("t = Transpose <perm = [0, 1, 3, 2]> (x) y = Conv(t, w)", "rearranged across"),
-        ("c = Conv(x, w) y = Softmax <axis = 0> (c)", "mixes the images"),
-        ("c = Conv(x, w) y = Flatten <axis = 0> (c)", "keep the batch"),
-        ("c = Conv(x, w) y = Concat <axis = 0> (c, c)", "keep the batch"),
+        ("s = Div(x, x) y = Conv(s, w)", "cannot divide by an activation"),
+        ("c = Conv(x, w) t = Reshape(c, other) y = Conv(t, w)", "rearranged across"),
+        ("c = Concat <axis = 0> (x, x) y = Conv(c, w)", "joins along the batch"),
+        ('t = Resize <mode = "cubic"> (x, "", twice) y = Conv(t, w)', "nearest or linear"),
+        ("c = Conv(x, w) y = Tile(c, many)", "more than 268,435,456 values"),
         ("c, at = MaxPool <kernel_shape = [2, 2]> (x) y = Identity(at)", "second output"),
         ("y = BatchNormalization <training_mode = 1> (x, w, w, w, w)", r"model\.eval"),
         ("y = Conv(x, nan)", "not all finite"),
@@ -105,6 +105,9 @@ def test_every_node_at_fault_is_named(models):
 def test_a_refusal_says_why(models, body, cause):
     constants = {
         "w": (3, 3, 1, 1),
+        "other": [0, 3, 2, 8],
+        "twice": [1.0, 1.0, 2.0, 2.0],
+        "many": [1, 1, 10**5, 10**5],
         "nan": np.full((1, 3, 1, 1), np.nan),
         "vast": [0, 0, 10**6] * 2 + [0, 10**6],
     }
@@ -174,7 +177,7 @@ assert Network.load(sys.argv[1]).output_shapes((3, 7, 7)) == [(5,)]"""
 
 def test_a_later_version_is_refused(models, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(saved, "VERSION", 3)
+        patch.setattr(saved, "VERSION", 4)
         Network.from_onnx(models.residual(), 16, models.images(1, 3, 4, 4)).save(tmp_path / "net")
-    with pytest.raises(ValueError, match="has version 3"):
+    with pytest.raises(ValueError, match="has version 4"):
         Network.load(tmp_path / "net")

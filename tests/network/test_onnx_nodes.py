@@ -17,8 +17,9 @@ MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "networks.md"
 SECTION = MANUAL.read_text(encoding="utf-8").partition("## Operators")[2].partition("\n## ")[0]
 OPERATORS = sorted({word for word in re.findall(r"\b[A-Z]\w+", SECTION) if onnx.defs.has(word)})
 OF_SEVERAL_ACTIVATIONS = "Add", "Sub", "Mul", "Sum", "Concat"
-# No case of theirs has a batch of floats both as its input and as its output.
-NEVER_FIT = set()
+# No case of theirs is a batch of maps that a convolution could take. Other tests cover them.
+NEVER_FIT = {"Cast", "DequantizeLinear", "Flatten", "Max", "Min", "Mish", "Pow", "QuantizeLinear"}
+NEVER_FIT |= {"ReduceMax", "ReduceMean", "Split", "Sum"}
 
 
 @functools.cache
@@ -64,6 +65,8 @@ def forms(folder):
         yield model, [], []
         return
     inputs, expected = arrays(folder, "input"), arrays(folder, "output")
+    if not inputs[0].size:  # an empty batch is an error of the caller's, not of the model
+        return
     alike = len({(x.ndim, x.shape[:1]) for x in inputs}) == 1
     several = alike and model.graph.node[0].op_type in OF_SEVERAL_ACTIVATIONS
     for kept in {1, len(inputs) if several else 1}:

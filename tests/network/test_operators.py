@@ -64,6 +64,61 @@ BODIES = {
     "whole mean": ("t = AveragePool <kernel_shape = [11, 13]> (x)", {}, 6),
     "reduce mean": ("t = ReduceMean <axes = [-1, -2]> (x)", {}, 6),
     "mean of rows": ("t = ReduceMean <axes = [3]> (x)", {}, 6),
+    "dilated max": ("t = MaxPool <kernel_shape = [2, 3], dilations = [3, 2]> (x)", {}, 6),
+    "zeros before max": (
+        "p = Pad(x, at) t = MaxPool <kernel_shape = [2, 2]> (p)",
+        {"at": [0, 0, 1, 1] * 2},
+        6,
+    ),
+    "relu after max": (
+        "c = Conv(x, w) p = MaxPool <kernel_shape = [2, 2]> (c) t = PRelu(p, a)",
+        {"w": (6, 6, 1, 1), "a": np.full((6, 1, 1), 0.3)},
+        6,
+    ),
+    "max of a concat": (
+        "c = Conv(x, w) j = Concat <axis = 1> (c, x) t = MaxPool <kernel_shape = [3, 3]> (j)",
+        {"w": (3, 6, 1, 1)},
+        9,
+    ),
+    "largest of columns": ("t = ReduceMax <axes = [2]> (x)", {}, 6),
+    "gate for each pixel": (
+        "c = Conv(x, w) g = Sigmoid(c) t = Mul(x, g)",
+        {"w": (1, 6, 1, 1)},
+        6,
+    ),
+    "sum of rows": ("m = ReduceMean <axes = [3]> (x) t = Sub(x, m)", {}, 6),
+    "sum of three": ("r = Relu(x) c = Conv(x, w) t = Sum(x, r, c)", {"w": (6, 6, 1, 1)}, 6),
+    "grouped transposed": (
+        "t = ConvTranspose <group = 2, strides = [3, 2], dilations = [2, 2], pads = [1, 0, 0, 2],"
+        " output_padding = [1, 0]> (x, w, b)",
+        {"w": (6, 2, 3, 2), "b": (4,)},
+        4,
+    ),
+    "resized by sizes": (
+        't = Resize <mode = "linear", coordinate_transformation_mode = "align_corners">'
+        ' (x, "", "", sizes)',
+        {"sizes": [2, 6, 24, 30]},
+        6,
+    ),
+    "halved": ('t = Resize (x, "", by)', {"by": [1.0, 1.0, 0.5, 0.7]}, 6),
+    "space to depth": (
+        "a = Slice(x, zero, ends, axes, steps) b = Slice(x, one, ends, axes, steps)"
+        " t = Concat <axis = 1> (a, b)",
+        {"zero": [0, 0], "one": [1, 1], "ends": [10, 12], "axes": [2, 3], "steps": [2, 2]},
+        12,
+    ),
+    "channels last within": (
+        "a = Transpose <perm = [0, 2, 3, 1]> (x) s = Mul(a, g) r = Relu(s)"
+        " m = ReduceMean <axes = [1, 2]> (r) e = Mul(r, m) j = Concat <axis = 3> (e, r)"
+        " t = Transpose <perm = [0, 3, 1, 2]> (j)",
+        {"g": (6,)},
+        12,
+    ),
+    "turned": (
+        "r = Relu(x) a = Transpose <perm = [0, 1, 3, 2]> (r) t = Conv <strides = [2, 1]> (a, w)",
+        {"w": (5, 6, 2, 3)},
+        5,
+    ),
     "channels": (SLICE, sliced([1], [-2], [1], [1]), 3),
     "subsampled": (SLICE, sliced([1, 0], [END, END], [2, 3], [2, 5]), 6),
     "flipped": (SLICE, sliced([-1, -1], [-END, -END], [1, 3], [-1, -1]), 6),
@@ -188,6 +243,16 @@ def test_signals_have_one_row(ol, models):
               y = ReduceMean <axes = [2], keepdims = 0> (p)"""
     model = models.make(body, ["n", 2, 90], {"w": (6, 2, 21)})
     models.check(ol, model, models.images(2, 2, 90))
+
+
+@pytest.mark.parametrize("bits", [16, 8])
+def test_a_column_runs_as_a_row(ol, models, bits):
+    body = """u = Unsqueeze(x, three) c = Conv <pads = [2, 0, 1, 0]> (u, w) r = Relu(c)
+              p = AveragePool <kernel_shape = [2, 1], strides = [2, 1]> (r) y = Squeeze(p, three)"""
+    model = models.make(body, ["n", 3, 40], {"w": (5, 3, 4, 1), "three": [3]})
+    images = models.images(2, 3, 40)
+    network = models.check(ol, model, images, activation_bits=bits)
+    assert [row.output.shape[2:] for row in network.profile(ol, images)] == [(1, 40), (1, 20)]
 
 
 def test_dense_layers_run_on_chip_however_they_are_flattened(ol, models):

@@ -87,3 +87,50 @@ def test_the_whole_model_runs_on_chip_and_stays_near(overlay, case):
     assert np.array_equal(found, network.emulate(images))
     assert np.rint(np.abs(found - outputs(model, images)) / step).max() <= 3
     assert all(layer.on_chip for layer in network.profile(ol, images))
+
+
+def written(models, body, **more):
+    """A quantised convolution `c`, and what follows it."""
+    constants = {"s": 0.03, "z": np.uint8(120), "t": 0.05, "o": np.uint8(100), "ws": 0.004}
+    constants |= {"wq": np.random.default_rng(0).integers(0, 256, (4, 3, 3, 3), np.uint8)}
+    head = (
+        "q = QuantizeLinear(x, s, z) d = DequantizeLinear(q, s, z) w = DequantizeLinear(wq, ws, wz)"
+    )
+    text = f"{head} c = Conv <pads = [1, 1, 1, 1]> (d, w) {body}"
+    return models.make(text, ["n", 3, "h", "v"], constants | more)
+
+
+@pytest.mark.parametrize(
+    ("body", "weight_zero", "bits"),
+    [
+        ("r = QuantizeLinear(c, t, o) y = DequantizeLinear(r, t, o)", 128, 8),
+        ("r = QuantizeLinear(c, t, o) y = DequantizeLinear(r, t, o)", 90, 16),
+        ("g = HardSwish(c) r = QuantizeLinear(g, t, o) y = DequantizeLinear(r, t, o)", 128, 8),
+        ("g = HardSwish(c) r = QuantizeLinear(g, t, o) y = DequantizeLinear(r, t, o)", 90, 16),
+        ("r = QuantizeLinear(c, t, o) e = DequantizeLinear(r, t, o) y = Tanh(e)", 128, 16),
+        ("y = Relu(c)", 128, 16),
+    ],
+)
+def test_what_8_bits_cannot_hold_takes_16(ol, models, body, weight_zero, bits, tmp_path):
+    model, images = written(models, body, wz=np.uint8(weight_zero)), models.images(2, 3, 6, 7)
+    Network.from_onnx(model).save(tmp_path / "net")
+    network = Network.load(tmp_path / "net")
+    assert network.activation_bits == bits
+    assert np.abs(network.run(ol, images) - models.oracle(model, images)[0]).max() < 0.0501
+
+
+def test_calibration_fills_in_what_a_model_leaves_unquantised(ol, models):
+    model, images = written(models, "y = Relu(c)", wz=np.uint8(128)), models.images(2, 3, 6, 7)
+    with pytest.raises(ValueError, match="calibration is needed"):
+        Network.from_onnx(model, activation_bits=8)
+    network = Network.from_onnx(model, calibration=images, activation_bits=8)
+    assert np.abs(network.run(ol, images) - models.oracle(model, images)[0]).max() < 0.03
+
+
+def test_an_output_may_be_the_integers_themselves(ol, models):
+    model = written(models, "y = QuantizeLinear(c, t, o)", wz=np.uint8(128))
+    model.graph.output[0].type.tensor_type.elem_type = onnx.TensorProto.UINT8
+    images = models.images(2, 3, 6, 7)
+    found, [expected] = Network.from_onnx(model).run(ol, images), models.oracle(model, images)
+    assert found.dtype == np.uint8
+    assert np.abs(found.astype(int) - expected).max() <= 1

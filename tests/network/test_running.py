@@ -82,12 +82,13 @@ def test_the_table_is_counted_by_the_overlay(ol, models, network, images):
 
 
 def test_the_layers_that_a_node_became_share_a_row(ol, models, images):
-    body = "c = Conv <dilations = [2, 2]> (x, w) r = Clip(c, low, high) y = PRelu(r, high)"
-    model = models.make(body, ["n", 3, 9, 10], {"w": (4, 3, 3, 3), "low": 0.0, "high": 1.0})
-    conv, prelu = Network.from_onnx(model, 16, images).profile(ol, images)
-    assert (conv.name, conv.operators, conv.macs) == ("c", ("Conv", "Clip"), 3 * 108 * 5 * 6)
-    assert np.allclose(conv.output, models.oracle(model, images)[0], atol=0.002)
-    assert conv.cycles + prelu.cycles == ol.last_run.cycles
+    body = "c = Conv(x, w) r = Relu(c) t = Conv(r, v) s = Relu(t) y = Sum(c, r, s)"
+    model = models.make(body, ["n", 3, 9, 10], {"w": (4, 3, 3, 3), "v": (4, 4, 1, 1)})
+    profile = Network.from_onnx(model, 16, images).profile(ol, images)
+    assert [layer.name for layer in profile] == ["c", "r", "t", "y"]
+    assert profile["c"].macs == 3 * 108 * 7 * 8
+    assert np.allclose(profile["y"].output, models.oracle(model, images)[0], atol=0.01)
+    assert profile.cycles == ol.last_run.cycles
 
 
 def test_names_stay_text_in_a_notebook(ol, models, images):
@@ -188,6 +189,13 @@ def test_bad_arguments_touch_no_hardware(ol, overlay, models, network, images, r
     ]:
         with pytest.raises(ValueError, match=cause):
             Network.from_onnx(models.residual(), bits, calibration)
+    for weights, activations, cause in [
+        (8, 4, "8 or 16"),
+        (16, 8, "must be 8"),
+        (4, 8, "must be 8"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            Network.from_onnx(models.residual(), weights, images, activation_bits=activations)
 
 
 @pytest.mark.parametrize("bits", [16, 8, 4])

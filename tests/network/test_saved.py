@@ -31,12 +31,49 @@ CONSTANTS |= {"variance": np.full(4, 2.0), "low": 0.0, "high": 1.0, "one": [1], 
 IMAGES = (np.arange(144) * 37 % 29 / 8 - 1.75).reshape(2, 2, 6, 6).astype(np.float32)
 RECORDED = [[0.38152838, 0.30045837, 0.31801322], [0.43020576, 0.34188011, 0.22791407]]
 
+# version3-16.npz and version3-8.npz take frames, with a mean of 0.4 and a deviation of 0.25.
+SINCE_3 = """
+    stem = Conv <pads = [1, 1, 1, 1], strides = [2, 2]> (x, w0)
+    normal = BatchNormalization(stem, b, b, b, variance)
+    gate = Sigmoid(normal)
+    a = Mul(normal, gate)
+    mean = GlobalAveragePool(a)
+    excited = Mul(a, mean)
+    up = Resize <mode = "linear"> (excited, "", twice)
+    grown = ConvTranspose <strides = [2, 2]> (a, w1)
+    joined = Concat <axis = 1> (up, grown)
+    last = Conv <pads = [1, 1, 1, 1]> (joined, w2)
+    y = LogSoftmax <axis = 1> (last)"""
+CONSTANTS_3 = {"w0": (4, 2, 3, 3), "w1": (4, 2, 2, 2), "w2": (3, 6, 3, 3), "b": (4,)}
+CONSTANTS_3 |= {"variance": np.full(4, 2.0), "twice": [1.0, 1.0, 2.0, 2.0]}
+FRAMES = (np.arange(144) * 37 % 256).reshape(2, 6, 6, 2).astype(np.uint8)
+FRAMES_SEEN = ((FRAMES / 255 - 0.4) / 0.25).transpose(0, 3, 1, 2).astype(np.float32)
 
-def test_a_file_of_version_1_gives_its_recorded_output(ol, models):
+
+def test_a_file_of_version_1_is_as_near_the_float_model_as_it_was(ol, models):
+    """Two of its layers had their weights in another arrangement, and are rounded again."""
     found = Network.load(VERSION_1).run(ol, IMAGES)
-    assert np.allclose(found, RECORDED, rtol=0, atol=5e-7)  # the host's exp may round otherwise
     [floats] = models.oracle(models.make(BODY, ["n", 2, "h", "w"], CONSTANTS), IMAGES)
-    assert np.allclose(found, floats, atol=0.01)
+    assert np.abs(found - floats).max() <= np.abs(RECORDED - floats).max() < 0.01
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_former_files_keep_their_rounded_weights(ol, version):
+    """At 4 bits: Sub, Conv, Clip, depthwise Conv, BatchNormalization, LeakyRelu, Conv, Add, Relu,
+    AveragePool, Gemm, and Mul and Softmax on the host. The float model differs by 0.001.
+    """
+    recorded = [[0.31955314, 0.32152495, 0.35892192], [0.32595679, 0.31984976, 0.35419345]]
+    network = Network.load(VERSION_1.with_name(f"mobile{version}.npz"))
+    assert np.allclose(network.run(ol, IMAGES), recorded, rtol=0, atol=1e-4)
+    assert network.profile(ol, IMAGES)["point"].weight_bits == 4
+
+
+@pytest.mark.parametrize("bits", [16, 8])
+def test_a_file_of_version_3_gives_the_float_models_output(ol, models, bits):
+    """Never write them again: they pin the names of layers and tensors."""
+    [floats] = models.oracle(models.make(SINCE_3, ["n", 2, "h", "w"], CONSTANTS_3), FRAMES_SEEN)
+    found = Network.load(VERSION_1.with_name(f"version3-{bits}.npz")).run(ol, FRAMES)
+    assert np.allclose(found, floats, rtol=0, atol={16: 2e-4, 8: 0.02}[bits])
 
 
 def test_a_file_of_version_2_gives_the_float_models_output(ol, models):

@@ -118,12 +118,13 @@ def _reader(arguments: Namespace, given: Sequence[int | None], dtype: str) -> Ca
         arguments.mean, "--mean", shape[0] or 3, 0 if grey else IMAGENET_MEAN
     )
     std = parse_channel_values(arguments.std, "--std", shape[0] or 3, 1 if grey else IMAGENET_STD)
+    if dtype == "uint8":
+        mean, std = 0, 1 / 255
 
     def read(path: Path) -> Any:
         picture = load_image(path)
         own = side or min(*picture.shape[:2], _USUAL_SIDE)
-        scaling = (0, 1 / 255) if dtype == "uint8" else (mean, std)
-        planes = prepare([picture], (shape[1] or own, shape[2] or own), *scaling, grey)[0]
+        planes = prepare([picture], (shape[1] or own, shape[2] or own), mean, std, grey)[0]
         pixels = planes.round().astype(dtype) if dtype == "uint8" else planes
         return pixels.transpose(1, 2, 0) if last else pixels
 

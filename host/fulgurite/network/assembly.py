@@ -57,6 +57,8 @@ class Assembler:
             inner, finish = self._scales.curves[step].finish(grid)
             steps = np.full(len(step.weights), inner)
         else:
+            if np.ptp(grid.zero):
+                raise ValueError("the model's own scales do not fit 8 bits")
             steps, zero = grid.step, int(grid.zero[0])
             low, high = np.rint(np.array([step.low, step.high]) / steps[0]) + zero
             finish = Finish(

@@ -72,6 +72,7 @@ class Builder:
     def __init__(self, skipped: Collection[str]) -> None:
         self.skipped = skipped  # the outputs of the Pads that a MaxPool is to leave out
         self.node = Node("", "", (), (), {}, 0)  # that is being lowered
+        self.is_last = False  # whether no window, dense layer or quantiser follows that node
         self.makers: dict[Map, Step] = {}  # in the order in which they run
         self.codes: dict[Map, Code] = {}  # of the maps that the model itself has quantised
         self.quanta: dict[str, Array] = {}  # the scale of each value of such constants

@@ -68,9 +68,14 @@ def _each(build: Builder, x: View, gain: Any = 1, bias: Any = 0, **more: Any) ->
     return replace(x, map=output, code=None)
 
 
-def _curved(build: Builder, x: View, function: Function) -> View:
+def _curved(build: Builder, x: View, function: Function, **more: Any) -> View:
     x = _whole(build, x)
-    return _each(build, x, curve=(function,), inner_code=build.codes.get(x.map))
+    return _each(build, x, curve=(function,), inner_code=build.codes.get(x.map), **more)
+
+
+def _check_product(build: Builder) -> None:
+    if build.is_last and build.makers:
+        raise NotOnChipError("a product has twice the bits, which the host keeps")
 
 
 def _activation(build: Builder, node: Node, x: View) -> View:
@@ -80,6 +85,7 @@ def _activation(build: Builder, node: Node, x: View) -> View:
 def _power(build: Builder, _: Node, x: Any, power: Any) -> View:
     if isinstance(power, View) or power.ndim or power not in range(2, _HIGHEST_POWER + 1):
         raise NotOnChipError(f"its power is not one of 2 to {_HIGHEST_POWER}")
+    _check_product(build)
     return _curved(build, x, lambda values: values ** int(power))
 
 
@@ -133,13 +139,25 @@ def _binary(build: Builder, op: str, a: Any, b: Any) -> View:
     if len(a.shape) != len(b.shape):
         raise NotOnChipError("it broadcasts along the batch")
     like, first, second = _aligned(build, a, b)
-    if formula := _of_one_map(build, op, first, second):
-        return _curved(build, replace(like, map=formula[0]), formula[1])
+    left, right = _formulas(build, first), _formulas(build, second)
+    base = next((each for each in left if each in right), None)
+    steps = [] if base is None else left[base] + right[base]
+    curved = any(step.curve for step in steps)
+    if op == "Mul" and not curved:
+        _check_product(build)
+    if base is not None and (curved or op == "Mul"):  # such as SiLU or GELU, spelled out
+        ops = *(each for step in steps for each in step.ops), op
+        formula = _formula(_BINARY[op], left[base], right[base])
+        return _curved(build, replace(like, map=base), formula, ops=ops)
     gains = [1, sign]
     if first.size < second.size or (first.size == second.size and not build.is_operand(second)):
         first, second, gains = second, first, gains[::-1]
     combine = Combine.MULTIPLY if op == "Mul" else Combine.ADD
-    other = {"other": build.operand(second), "other_gain": gains[1], "combine": combine}
+    other: dict[str, Any] = {
+        "other": build.operand(second),
+        "other_gain": gains[1],
+        "combine": combine,
+    }
     return replace(like, map=build.pointwise(first, gains[0], **other))
 
 
@@ -159,18 +177,11 @@ def _aligned(build: Builder, a: View, b: View) -> tuple[View, Map, Map]:
     return View(first, tuple(shape[axis] for axis in order)).undone(order), first, second
 
 
-def _of_one_map(build: Builder, op: str, first: Map, second: Map) -> tuple[Map, Function] | None:
-    """Finds SiLU, GELU and their like, which an exporter spells out, as one function of one map."""
-    left, right = _formulas(build, first), _formulas(build, second)
-    base = next((each for each in left if each in right), None)
-    if base is None or not (op == "Mul" or any(each.curve for each in left[base] + right[base])):
-        return None
-    functions = [[as_function(step, snapped=True) for step in side[base]] for side in (left, right)]
-
-    def formula(x: Array) -> Any:
-        return _BINARY[op](*(functools.reduce(lambda y, f: f(y), side, x) for side in functions))
-
-    return base, formula
+def _formula(operation: np.ufunc, *sides: list[Weighted]) -> Function:
+    functions = [[as_function(step, snapped=True) for step in side] for side in sides]
+    return lambda x: operation(
+        *(functools.reduce(lambda y, f: f(y), side, x) for side in functions)
+    )
 
 
 def _formulas(build: Builder, result: Map) -> dict[Map, list[Weighted]]:

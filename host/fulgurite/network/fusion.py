@@ -127,8 +127,8 @@ def _after(first: Weighted, second: Weighted) -> Weighted | None:
         return None if first.other or first.is_bounded else added
     if second.curve:
         curve = *_bounds(scaled), *second.curve
-        inner = {"inner_code": second.inner_code}
-        return None if first.multiplies else _with_curve(scaled, curve, **inner)
+        curved = _with_curve(scaled, curve, inner_code=second.inner_code)
+        return None if first.multiplies else curved
     low, high = np.clip([scaled.low, scaled.high], second.low, second.high).tolist()
     return replace(scaled, low=low, high=high, code=second.code)
 

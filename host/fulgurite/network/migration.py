@@ -68,10 +68,10 @@ class Former(NamedTuple):
             elif not isinstance(step, Weighted):
                 steps[step.output] = steps[step.inputs[0]]
             elif not (step.curve or step.multiplies):
-                scale = self._scale(step, named, steps)
-                if scale is not None:
-                    steps[step.output] = np.broadcast_to(scale, step.output.channels)
-                    grids |= {} if step.copies else {step.key: Grid.of(scale)}
+                found = self._scale(step, named, steps)
+                if found is not None:
+                    steps[step.output] = np.broadcast_to(found, step.output.channels)
+                    grids |= {} if step.copies else {step.key: Grid.of(found)}
         return steps, grids
 
     def _scale(

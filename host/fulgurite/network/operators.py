@@ -176,7 +176,7 @@ def _unsqueeze(node: Node, x: Array, axes: Array | None = None) -> Array:
     return np.expand_dims(x, tuple(np.ravel(setting(node, "axes", axes))))
 
 
-def along_axis(node: Node, x: Array, values: Array) -> Array:
+def along_axis(node: Node, x: Array, values: Array) -> Any:
     """The scales or zero points of QuantizeLinear or its inverse, so that they broadcast."""
     if values.size == 1:
         return values.reshape(())

@@ -27,7 +27,9 @@ def place(trace: Trace, bits: int) -> dict[Map, Place]:
     read = {each for step in trace.steps for each in step.inputs}
     gathers = [step for step in trace.steps if isinstance(step, Gather) and step.output in read]
     made = (step.output for step in trace.steps if not isinstance(step, Gather))
-    groups = {each: (each,) for each in (*(feed.map for feed in trace.feeds), *made)}
+    groups: dict[Map, tuple[Map, ...]] = {
+        each: (each,) for each in (*(feed.map for feed in trace.feeds), *made)
+    }
     for step in gathers:
         together = tuple(dict.fromkeys(kin for each in step.inputs for kin in groups[each]))
         groups |= dict.fromkeys(together, together)

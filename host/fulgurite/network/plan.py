@@ -135,7 +135,7 @@ class Plan:
         steps = [[own.of[each].step for own in both] for each in (*step.inputs, step.output)]
         if isinstance(step, Weighted) and step.inner_key in scales.grids:
             steps.append([own.grids[step.inner_key].step for own in both])
-        return not all(np.array_equal(*pair) for pair in steps)
+        return not all(np.array_equal(new, usual) for new, usual in steps)
 
     def _refuse_other_scaling(self, batch: Batch) -> None:
         for images, largest in zip(batch, self._done.largest, strict=True):

@@ -16,6 +16,7 @@ from .inputs import calibration_batches
 from .ranges import choose_grids, measure
 from .rounding import bits_for, models_own
 from .scales import Scales, UncalibratedError, fixed_grid
+from .steps import Code, Weighted
 from .trace import Trace, refuse_operators, trace
 
 Precision = int | Mapping[str, int] | None
@@ -119,24 +120,25 @@ def _traced(graph: Graph, batches: Sequence[Batch], skipped: Collection[str]) ->
 
 def _own_activation_bits(first: Trace, asked: Mapping[str, int]) -> int:
     """8 for a model that has quantised all its own layers so, unless the weights are to differ."""
-    own = (
-        step.quantum is not None and bits_for(models_own(step), 8) == 8 for step in first.trained
-    )
-    coded = any(each.code for each in (*first.feeds, *first.weighted))
-    return (
-        8 if coded and set(asked.values()) <= {8} and all(own) and _holds_in_8_bits(first) else 16
-    )
+    own = all(_own_weight_bits(step) == 8 for step in first.trained)
+    fits = own and _codes(first) and _holds_in_8_bits(first)
+    return 8 if fits and set(asked.values()) <= {8} else 16
+
+
+def _own_weight_bits(step: Weighted) -> int:
+    return 16 if step.quantum is None else bits_for(models_own(step), 8)
+
+
+def _codes(first: Trace) -> list[Code]:
+    codes = [feed.code for feed in first.feeds] + [step.code for step in first.weighted]
+    return [code for code in codes if code]
 
 
 def _holds_in_8_bits(first: Trace) -> bool:
     """A step without a scale will do only if its range follows from its source's."""
-    results = set(first.results)
-    return all(
-        each.code.bits == 8 for each in (*first.feeds, *first.weighted) if each.code
-    ) and all(
-        step.code or step.copies or not (step.trained or step.output in results)
-        for step in first.weighted
-    )
+    free = [step for step in first.weighted if not (step.code or step.copies)]
+    vague = any(step.trained or step.output in first.results for step in free)
+    return not vague and all(code.bits == 8 for code in _codes(first))
 
 
 def _weight_bits(first: Trace, asked: Mapping[str, int], activation_bits: int) -> dict[str, int]:
@@ -150,6 +152,6 @@ def _weight_bits(first: Trace, asked: Mapping[str, int], activation_bits: int) -
     chosen = {}
     for step in first.trained:
         matching = (asked[pattern] for pattern in asked if fnmatchcase(step.name, pattern))
-        own = 16 if step.quantum is None else bits_for(models_own(step), 8)
-        chosen[step.trained] = asked.get(step.name) or next(matching, min(own, activation_bits))
+        own = min(_own_weight_bits(step), activation_bits)
+        chosen[step.trained] = asked.get(step.name) or next(matching, own)
     return chosen

@@ -63,7 +63,7 @@ def choose_grids(
 
     for feed in trace.fed:
         low, high = with_room(feed.key, not allowed[feed.map])
-        grids[feed.key] = Grid.over(*((low, high) if high > low else (-1, 1)), bits)
+        grids[feed.key] = Grid.over(low, high, bits) if high > low else Grid.over(-1, 1, bits)
     for step in trace.weighted:
         key = step.inner_key if step.curve else step.key
         if step.copies or not ranges[key].any():
@@ -104,7 +104,9 @@ def _with_shared_zeros(trace: Trace, scales: Scales) -> dict[str, Grid]:
         if ends:
             shares = np.array([each / np.abs(each).max() for each in ends.values()])
             zero = Grid.over(shares.min(), shares.max(), 8).zero
-            grids |= {key: Grid(step_for(*each, zero, 8), zero) for key, each in ends.items()}
+            grids |= {
+                key: Grid(step_for(each[0], each[1], zero, 8), zero) for key, each in ends.items()
+            }
     return grids
 
 
@@ -120,7 +122,8 @@ class _Refinement:
         room = HEADROOM if scales.bits == 16 else 2
         for key, each in self._maps.items():
             if key in ranges:
-                own = room * step_for(*ranges[key], scales.of[each].zero, scales.bits)
+                low, high = ranges[key]
+                own = room * step_for(low, high, scales.of[each].zero, scales.bits)
                 self._least[self._at[each]] = np.minimum(own, scales.of[each].step)
                 self._free[self._at[each]] = key in scales.grids and key not in bound
 

@@ -35,7 +35,7 @@ def resize(build: Builder, node: Node, x: View, *settings: Any) -> View:
     if shape[0] != source.channels or factors[order[0]] != 1:
         raise NotOnChipError("only rows and columns are resized")
     along = [_runs(node, x.shape[axis], lengths[axis], factors[axis]) for axis in order[1:]]
-    *_, rows, columns = *[[Run(Axis(range(1)))]] * 2, *along
+    *_, rows, columns = [[Run(Axis(range(1)))]] * 2 + along
     return View(build.resample(source, rows, columns), shape).undone(order)
 
 

@@ -49,6 +49,9 @@ def _session(
     encoded: str, opset: int, types: tuple[tuple[str, str], ...]
 ) -> tuple[onnx.ModelProto, Any]:
     proto = onnx.NodeProto.FromString(base64.b64decode(encoded))
+    for each in proto.attribute:
+        if each.HasField("g") or each.graphs or each.tensors or each.t.external_data:
+            raise ValueError(f"its attribute {each.name} is not plain data")
     proto.ClearField("domain")
     proto.input[:] = [name and f"input{at}" for at, name in enumerate(proto.input)]
     proto.output[:] = [name and f"output{at}" for at, name in enumerate(proto.output)]

@@ -17,6 +17,7 @@ HEADROOM = 4  # at 16 bits, over the largest value of calibration; it costs two 
 MOST_GAIN = 3.9  # from a sum, or from the other term, to a result
 OTHER_COUNTS = {8: 1 << FRACTION_BITS, 16: 1}  # that the engine makes of a step of the other term
 UNIT_WEIGHT = 64  # stands for a gain of one
+_USUAL_FACTOR = 1.5 / HEADROOM  # of its range
 
 
 class UncalibratedError(ValueError):
@@ -103,7 +104,9 @@ class Scales:
             finest = step_for(low, high, grid.zero, self.bits) * (1 - 1e-6)
         else:
             low, high = step.low, step.high
-            grid = grid or Grid.over(*np.clip(self._estimate(step), low, high), self.bits)
+            if grid is None:
+                bottom, top = np.clip(self._estimate(step), low, high)
+                grid = Grid.over(bottom, top, self.bits)
         steps = np.maximum(grid.step, finest)
         if not np.ptp(grid.step) or not has_free_steps(step):
             steps = steps.max(keepdims=True)
@@ -154,6 +157,8 @@ class Scales:
             largest = np.abs(self._ranges[step.sources[0]]).max(axis=0) * np.abs(
                 step.weights.ravel()
             )
+            if not (step.is_bounded or step.code):  # then a factor that is too large is counted
+                largest = largest * _USUAL_FACTOR
             return np.asarray(other * (4.1 * terms if self.bits == 8 else largest / 1.9))
         if step.trained:
             units = terms / ((1 << self._weight_bits.get(step.trained, 16) - 1) - 1)

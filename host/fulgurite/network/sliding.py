@@ -14,6 +14,8 @@ from .graph import Array, Node, Shape
 from .steps import Map, Piece
 
 MAX_WINDOW_AREA = 1024  # half of the weight RAM
+_MOST_PHASES = 64  # of ConvTranspose, on each axis
+_OUT_OF_RANGE = "its kernel, strides, dilations or pads are out of range"
 
 
 class _Slide(NamedTuple):
@@ -81,7 +83,7 @@ def _settings(node: Node, x: View, kernel: Shape) -> tuple[list[int], ...]:
     strides, dilations = get("strides", [1] * rank), get("dilations", [1] * rank)
     pads = get("pads", [0] * 2 * rank)
     if min(*kernel, *strides, *dilations) < 1 or not 0 <= min(pads) <= max(pads) <= MAX_PADDING:
-        raise ValueError("its kernel, strides, dilations or pads are out of range")
+        raise ValueError(_OUT_OF_RANGE)
     return strides, dilations, pads
 
 
@@ -96,7 +98,7 @@ def _slides(node: Node, x: View, kernel: Shape) -> list[_Slide]:
             before = (total + (auto_pad != "SAME_UPPER")) // 2
             after = total - before
         if max(before, after) > MAX_PADDING:
-            raise ValueError("its kernel, strides, dilations or pads are out of range")
+            raise ValueError(_OUT_OF_RANGE)
         stop = length + after - reach + 1
         if node.attributes.get("ceil_mode"):  # one more window, unless it starts in the padding
             stop = min(stop + stride - 1, length)
@@ -171,10 +173,10 @@ def _phases(node: Node, x: View, kernel: Shape) -> list[list[tuple[Axis, list[in
         full += get("output_padding", [0] * rank)[at]
         before, count = pads[at], full - pads[at] - pads[rank + at]
         if get("output_shape") or get("auto_pad", "").startswith("SAME"):
-            count = get("output_shape")[at - rank] if get("output_shape") else length * stride
+            count = (get("output_shape") or [length * stride] * rank)[at - rank]
             before = (max(full - count, 0) + (get("auto_pad") != "SAME_UPPER")) // 2
-        if count < 1 or stride > MAX_WINDOW_AREA**0.5 * 2:
-            raise ValueError("its kernel, strides, dilations or pads are out of range")
+        if count < 1 or stride > _MOST_PHASES:
+            raise ValueError(_OUT_OF_RANGE)
         phases = []
         for phase in range(min(stride, count)):
             taps = [k for k in range(kernel[at])[::-1] if (phase + before - k * gap) % stride == 0]
@@ -198,7 +200,7 @@ def max_pool(build: Builder, node: Node, x: View) -> View:
             )
         ]
         if _all_see_pixels(inner):
-            window = Piece(padding.source, *(slide.axis for slide in inner))
+            window = Piece(padding.source, inner[0].axis, inner[1].axis)
             return image.view(build.maximum(window, skipped=padding))
     return image.view(build.maximum(Piece(image.source, rows.axis, columns.axis)))
 

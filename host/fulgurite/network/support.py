@@ -25,6 +25,8 @@ def objections(graph: Graph) -> Iterator[tuple[Node, str]]:
 def _objection(node: Node, varies: list[bool]) -> str | None:
     if not (node.encoded or node.op in OPERATORS or node.op in LOWERINGS):
         return "this operator is not standard, or has a subgraph"
+    if node.op.startswith("Random") or node.op in ("Bernoulli", "Multinomial"):
+        return "its result is random"
     if node.op in CONVOLUTIONS and any(varies[1:]):
         return "its weights depend on the image"
     training = node.op == "BatchNormalization" and any(node.outputs[1:])

@@ -63,7 +63,8 @@ class Tail:
         if isinstance(value, View):
             self._views[name] = value
         elif value.samples and value.samples[0].shape[:1] == (self.batch,):
-            self.joint |= not np.allclose(*(each[0] for each in value.samples), equal_nan=True)
+            one, other = value.samples
+            self.joint |= not np.allclose(one[0], other[0], equal_nan=True)
         else:
             self.joint = True
 

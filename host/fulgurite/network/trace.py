@@ -105,6 +105,15 @@ def _fault(node: Node, why: object) -> str:
     return f"{node.op} {node.name!r}: {why}"
 
 
+def _inner_values(graph: Graph) -> set[str]:
+    """Those that a window, a dense layer or a quantiser follows."""
+    inner: set[str] = set()
+    for node in reversed(graph.nodes):
+        if node.op in (*SPATIAL, "Gemm", "MatMul", "QuantizeLinear") or inner & {*node.outputs}:
+            inner.update(filter(None, node.inputs))
+    return inner
+
+
 def _corner(padded: View, source: Map) -> tuple[int, int] | None:
     """Where the source starts, if it is whole and has only gained rows and columns."""
     index = padded.indices().reshape(as_image(padded.shape))
@@ -123,12 +132,13 @@ class _Tracer:
         batch: int,
         seen: Mapping[int, View | None],
     ) -> None:
-        self._graph, self._build = graph, Builder(skipped)
+        self._graph, self._shapes, self._build = graph, shapes, Builder(skipped)
         self._tail = Tail(batch, graph.outputs)
         self._values: dict[str, Any] = {**graph.constants, "": None}
         self._read = {*graph.outputs, *(name for node in graph.nodes for name in node.inputs)} - {
             ""
         }
+        self._inner = _inner_values(graph)
         self._feeds: list[Feed] = []
         self._faults: list[str] = []
         self._on_host: dict[str, int] = {}
@@ -233,6 +243,7 @@ class _Tracer:
 
     def _on_chip(self, node: Node, inputs: list[Any]) -> Sequence[View]:
         self._build.node, views = node, [each for each in inputs if isinstance(each, View)]
+        self._build.is_last = node.outputs[0] not in self._inner
         if node.op not in LOWERINGS and node.op not in REARRANGING:
             raise NotOnChipError("the engine has no such operation")
         if node.op not in _TAKE_SEVERAL and any(isinstance(each, View) for each in inputs[1:]):
@@ -303,23 +314,38 @@ class _Probe(_Tracer):
 
     def first_windows(self) -> dict[int, View | None]:
         self._seen: dict[int, View | None] = {}
+        self._hints: dict[int, View] = {}  # for an input that meets no window
+        self._leaders: dict[int, int] = {}  # of an input that is combined with another first
         for node in self._graph.nodes:
-            if len(self._seen) < len(self._feeds):
+            if len(self._seen) + len(self._leaders) < len(self._feeds):
                 with suppress(*_FAULTS):  # the trace proper tells of them
                     self._visit(node)
-        return self._seen
+        seen = {
+            feed.at: self._seen.get(feed.at) or self._hints.get(feed.at) for feed in self._feeds
+        }
+        for at, leader in reversed(self._leaders.items()):
+            source, shape = self._graph.inputs[leader], self._shapes[leader]
+            order = feed_for(leader, source, shape, seen[leader]).order
+            if len(order) == len(own := self._shapes[at]):
+                seen[at] = View(Map(*as_image(own)), own).transposed(order)
+        return seen
 
     def _on_chip(self, node: Node, inputs: list[Any]) -> Sequence[View]:
         views = [replace(each, code=None) for each in inputs if isinstance(each, View)]
+        first, *others = (feed.at for view in views for feed in self._feeds if view.map is feed.map)
         if node.op in REARRANGING:
             zero = [np.zeros((), np.int32)] * (node.op == "Pad" and len(inputs) > 2)
             settings = [*inputs[1:2], *zero, *inputs[2 + len(zero) :]]
             return self._rearrange(replace(node, attributes=_unfilled(node)), views[0], *settings)
-        if node.op in ELEMENTWISE and len({view.map for view in views}) == 1:
-            return views[:1]
-        for feed in self._feeds:
-            for view in (each for each in views if each.map is feed.map):
-                self._seen.setdefault(feed.at, view if node.op in SPATIAL else None)
+        if node.op in (*ELEMENTWISE, "Concat") and first not in self._seen:
+            self._leaders |= {at: first for at in others if at != first and at not in self._seen}
+            x, constants = views[0], [each for each in inputs if isinstance(each, np.ndarray)]
+            by_last_axis = any(1 < each.size == each.shape[-1] for each in constants if each.ndim)
+            if by_last_axis and node.op in ("Add", "Sub", "Mul", "Div", "PRelu"):
+                self._hints.setdefault(first, x.transposed(np.roll(range(len(x.shape)), 1)))
+            return [x]
+        if node.op in LOWERINGS:
+            self._seen.setdefault(first, views[0] if node.op in SPATIAL else None)
         return []
 
 
