@@ -8,9 +8,9 @@ import subprocess
 import sys
 
 import pytest
-from arm_python import arm_python
 
 from fulgurite import FulguriteError
+from fulgurite.arm.system import arm_python
 
 
 def main(arguments: list[str]) -> int:
@@ -19,8 +19,8 @@ def main(arguments: list[str]) -> int:
     except FulguriteError as error:
         sys.exit(f"fulgurite: {error}")
     environment = os.environ | {"FULGURITE_BOARD_PYTHON": str(python)}
-    runs = [
-        [python, "tests/arm/drivers.py"],
+    runs: list[list[str]] = [
+        [str(python), "tests/arm/drivers.py"],
         [sys.executable, "-m", "pytest", "tests/arm/test_exchange.py"],
     ]
     endings = {subprocess.call([*run, *arguments], env=environment) for run in runs}

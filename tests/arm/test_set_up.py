@@ -1,6 +1,5 @@
 """What `scripts/test --arm` does before it downloads anything."""
 
-import runpy
 import subprocess
 import sys
 
@@ -8,8 +7,7 @@ import pytest
 
 from fulgurite import FulguriteError
 from fulgurite._util.paths import ROOT  # noqa: PLC2701
-
-apt_source = runpy.run_path(str(ROOT / "scripts/arm_python.py"))["apt_source"]
+from fulgurite.arm.system import apt_source
 
 
 @pytest.mark.parametrize(

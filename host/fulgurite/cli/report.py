@@ -20,7 +20,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="*",
         metavar="FIGURE",
         help="measure the outdated figures first, or those whose names start with a FIGURE: "
-        "speed, applications, tax (these need no synthesis tool), overlays, overlays/vision, "
+        "speed, applications, tax, capped (these need no synthesis tool), arm (needs QEMU), "
+        "overlays, overlays/vision, "
         "engines, coprocessors, kernels, cosim, gauges (clock checks), campaign (random calls)",
     )
     parser.add_argument(

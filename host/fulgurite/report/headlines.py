@@ -11,7 +11,7 @@ from ..design.engines import built_in
 from ..flows.gauge import LOWEST_MHZ
 from ..tax import Curve
 from ..verify.benchmarks import benchmarks_of
-from . import peers, resources, tables
+from . import board_estimate, peers, resources, tables
 from .plan import Values
 from .store import Report
 
@@ -78,6 +78,7 @@ def page(report: Report) -> str:
         table_of(
             {name: name for name in ("work", "board", "ours", "against", "source", "run")}, rows
         ),
+        *board_estimate.summary(report["arm"]),
         *(Heading(2, "Method"), _METHOD, *peers.BLOCKS, tables.tools(report)),
     ]
     return markdown(blocks) + "\n"

@@ -22,7 +22,7 @@ from ..verify import Footprint, Measurement, random_calls
 from ..verify.benchmarks import benchmarks_of, rivalries_of
 from ..verify.cosim import cosimulate
 from ..verify.stream_jobs import KERNELS
-from . import resources, riscv
+from . import board_estimate, resources, riscv
 
 Values = dict[str, Any]
 
@@ -150,6 +150,11 @@ def figures() -> Iterator[Figure]:
         yield Figure("applications", name, {"application": job.module}, measure, exact=job.exact)
     for name in rivalries_of(built_in().values()):
         yield Figure("tax", name, {"job": name}, partial(_tax, name))
+    for engine, declared in built_in().items():
+        for name in benchmarks_of(declared).rivalries:
+            measure_calls = partial(board_estimate.measure_calls, engine, name)
+            yield Figure("arm", name, {"job": name}, measure_calls)
+    yield Figure("capped", "engines", {}, partial(board_estimate.measure_capped, homes))
     for name in KERNELS:
         digest = cache(partial(_kernel_digest, name))
         yield Figure("kernels", name, {"kernel": name}, partial(_kernel, name), digest)

@@ -30,6 +30,8 @@ _SOURCES = {
     "campaign": "native and RTL",
     "kernels": "RTL",
     "tax": "native, and the host",
+    "arm": "native, and QEMU",
+    "capped": "native",
 }
 _TOOLS = programs.BAMBU, programs.YOSYS, programs.NEXTPNR, programs.VERILATOR
 _TIMEOUT_S = 60

@@ -15,7 +15,7 @@ from ..flows.streams import CLOCK_NS
 from ..flows.yosys import LONGEST_CELL_DELAY_NS
 from ..tax import Curve, text
 from ..verify.benchmarks import benchmarks_of
-from . import efficiency, peers, plots, resources, riscv
+from . import board_estimate, efficiency, peers, plots, resources, riscv
 from .plan import Values
 from .store import Report, measured_rows
 
@@ -235,6 +235,7 @@ def blocks(report: Report) -> Iterator[Block]:
     ]
     if curves:
         yield from (Heading(2, "Is it worth offloading?"), _WORTH, *text.summary(curves))
+    yield from board_estimate.blocks(report["arm"], report["capped"])
     core = list(filter(riscv.is_in_cycle_table, report["speed"]))
     yield from _speeds(
         "Speed", _SPEED, [row for row in report["speed"] if not riscv.is_in_cycle_table(row)]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import SimulationError
 
@@ -35,8 +36,8 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
 
 
 class Simulation:
-    def __init__(self, library: Path) -> None:
-        self.ddr = np.zeros(DDR_BYTES, np.uint8)
+    def __init__(self, library: Path, ddr: NDArray[np.uint8] | None = None) -> None:
+        self.ddr = np.zeros(DDR_BYTES, np.uint8) if ddr is None else ddr
         self._lock = threading.Lock()
         self._functions = {}
         shared = ctypes.CDLL(str(library))

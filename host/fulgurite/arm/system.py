@@ -8,15 +8,16 @@ import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterable
 from importlib.metadata import metadata
 from pathlib import Path
 
 import tomli
 from packaging.requirements import Requirement
 
-from fulgurite._util import paths, tools
-from fulgurite._util.cache import cached, fingerprint
-from fulgurite.errors import MissingToolError
+from .._util import paths, tools
+from .._util.cache import cached, fingerprint
+from ..errors import MissingToolError
 
 QEMU = tools.Tool(
     "QEMU for Arm", ("qemu-arm", "qemu-arm-static"), "Install it: `apt install qemu-user`."
@@ -27,6 +28,7 @@ CROSS_COMPILER = tools.Tool(
     "Install it: `apt install g++-arm-linux-gnueabihf`.",
 )
 APT = tools.Tool("apt", ("apt-get",), "The Arm tests need Debian or Ubuntu, or a container of one.")
+CORTEX_A9_FLAGS = ("-mcpu=cortex-a9", "-mfpu=neon", "-marm")
 
 # Compiled code that has no wheel for 32-bit Arm. The board has it from apt too.
 _FROM_APT = ["cffi", "cryptography", "numpy", "scipy"]
@@ -106,8 +108,28 @@ def _unpack_system(root: Path, source: str) -> None:
     what = "Downloading armhf packages (FULGURITE_ARM_SOURCE names another line of sources.list)"
     for arguments in (["update", "--error-on=any"], ["install", "--download-only", *packages]):
         tools.run([*apt, *arguments], log=root / "apt.log", what=what, timeout_s=_TIMEOUT_S)
-    for package in state.glob("archives/*.deb"):
-        _printed("dpkg-deb", "--extract", package, root)
+    _extract(state.glob("archives/*.deb"), root)
+
+
+def arm_root() -> Path:
+    """The Arm system's files, and apt's lists for them."""
+    source = os.environ.get("FULGURITE_ARM_SOURCE") or apt_source(_mirrors())
+    key = fingerprint([source, *_FROM_APT])
+    return cached("arm-root", key, lambda folder: _unpack_system(folder, source))
+
+
+def unpack(root: Path, packages: list[str], folder: Path) -> None:
+    """More packages of the system in `root`, without those that they depend on."""
+    command = [str(APT.require()), "--config-file", f"{root}/apt/apt.conf", "download", *packages]
+    tools.run(
+        command, log=folder / "apt.log", what="Downloading armhf packages", timeout_s=_TIMEOUT_S
+    )
+    _extract(folder.glob("*.deb"), folder)
+
+
+def _extract(packages: Iterable[Path], folder: Path) -> None:
+    for package in packages:
+        _printed("dpkg-deb", "--extract", package, folder)
         package.unlink()
 
 
@@ -177,9 +199,7 @@ def _write_launcher(folder: Path, root: Path, packages: Path, toolchain: list[Pa
 def arm_python() -> Path:
     """A program that acts as `python` does on the board, and imports this checkout's package."""
     toolchain = [tool.require() for tool in (QEMU, CROSS_COMPILER, tools.COMPILER)]
-    source = os.environ.get("FULGURITE_ARM_SOURCE") or apt_source(_mirrors())
-    key = fingerprint([source, *_FROM_APT])
-    root = cached("arm-root", key, lambda folder: _unpack_system(folder, source))
+    root = arm_root()
     version = (root / "usr/bin/python3").resolve().name.removeprefix("python")
     key = fingerprint([version, *_wheels(), *_PYNQ])
     packages = cached("arm-packages", key, lambda folder: _install_wheels(folder, version))
