@@ -124,7 +124,7 @@ class Drain {
 
   void move_on(const In& in) {
     if (store_.store.ends && !partial_) busy_ = false;
-    store_ = TileStore::of(pooled_.back() | stores_.back());
+    store_ = TileStore::of(mode_.pools ? +pooled_.back() : +stores_.back());
     select(place_at(kDotsDue - 1));
     for (int drain = 0; drain < kDrains; ++drain) {
       correct(drain, in);
