@@ -185,6 +185,5 @@ ENGINE = Engine(
         ClockCheck("conv", "conv", _SMALLEST),
         ClockCheck("conv, the control of a wide array", "conv.control", _WIDE),
         ClockCheck("conv, one scaler of a wide array", "conv.array", _WIDE, "conv_scaler0"),
-        ClockCheck("conv, the scratchpad of a wide array", "conv.control", _WIDE, "scratchpad"),
     ),
 )

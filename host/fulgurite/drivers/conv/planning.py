@@ -41,8 +41,8 @@ def plan(graph: Graph, images: int, reserved: int) -> Layout:
     planner = _Planner(graph, images)
     room = capacity = graph.chip.scratchpad_words - reserved
     while room > capacity // 4:  # lifetimes leave gaps, and the tiles' sizes are estimates
-        choices = {frozenset(planner.resident(room, share)) for share in _TILE_SHARES}
-        plans = [(*planner.stages(each, room), each) for each in sorted(choices, key=len)]
+        choices = dict.fromkeys(frozenset(planner.resident(room, each)) for each in _TILE_SHARES)
+        plans = [(*planner.stages(each, room), each) for each in choices]
         clocks, stages, resident = min(plans, key=lambda each: each[0])
         if clocks < math.inf:
             layout = planner.placed(clocks, stages, resident, reserved)
