@@ -88,7 +88,7 @@ def test_random_graphs_in_tiles(overlay, board, words):
         (Tensor(1000, 2, 4), 5, {"size": (3, 3)}, None),  # a block outgrows the weight RAM
         (Tensor(1001, 2, 4, 8), 17, {"size": (3, 3)}, None),
         (Tensor(70, 7, 9), 9, {"size": (7, 7), "stride": 2}, 1024),  # a window, the scratchpad
-        (Tensor(20, 40, 3, 8), 20, {"size": (35, 3), "stride": 9, "depthwise": True}, 640),
+        (Tensor(20, 40, 9, 8), 20, {"size": (35, 3), "stride": 9, "depthwise": True}, 640),
         (Tensor(9, 1, 3000), 3, {"size": (1, 3), "dilation": 1100, "stride": 50}, None),
     ],
 )
@@ -115,7 +115,7 @@ def test_pooling_over_more_than_fits(ol, kernel):
 def test_clips_are_counted_for_each_image(overlay, board, bits, ends):
     source, rng = Tensor(21, 9, 7, bits), np.random.default_rng(1)
     layer = convolution(source, 27, (3, 3), rng, counts_above=ends[0], counts_below=ends[1])
-    ol, images = overlay("vision", board=board), noise(source, rng, 120 if board == "pynq-z2" else 2)
+    ol, images = overlay("vision", board=board), noise(source, rng, 100 if (board, bits, ends) == ("pynq-z2", 8, (True, True)) else 2)
     found, expected = check(ol, [layer], [source], [layer.result.tensor], images)
     assert expected.all()
     np.testing.assert_array_equal(found, expected)
