@@ -15,7 +15,7 @@ from .errors import (
 )
 
 if TYPE_CHECKING:
-    from .drivers.conv import EncryptedFilters, EncryptedTensor
+    from .drivers.conv import DeviceTensor, EncryptedFilters, EncryptedTensor
     from .drivers.riscv import CycleLimitError, TrapError
     from .network import Network, UnsupportedModelError
     from .overlay import Overlay, load
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # Importing pynq takes a second, which the flows and `--help` need not pay.
 _LAZY = {
     "CycleLimitError": "drivers.riscv",
+    "DeviceTensor": "drivers.conv",
     "EncryptedFilters": "drivers.conv",
     "EncryptedTensor": "drivers.conv",
     "Network": "network",
@@ -35,6 +36,7 @@ _LAZY = {
 __all__ = [
     "BuildError",
     "CycleLimitError",
+    "DeviceTensor",
     "EncryptedFilters",
     "EncryptedTensor",
     "FulguriteError",

@@ -10,15 +10,21 @@ class Reference:
     """The definitions, in int64 and with nothing of the driver's."""
 
     @staticmethod
-    def windows(x, size, stride, padding, fill):
-        rows, columns = np.broadcast_to(padding, 2)
+    def windows(x, size, stride, padding, fill, dilation=1):
+        (rows, columns), step, gap = (np.broadcast_to(v, 2) for v in (padding, stride, dilation))
         edges = [(0, 0), (rows, rows), (columns, columns)]
         padded = np.pad(x.astype(np.int64), edges, constant_values=fill)
-        return sliding_window_view(padded, np.broadcast_to(size, 2), (1, 2))[:, ::stride, ::stride]
+        spans = sliding_window_view(padded, (np.broadcast_to(size, 2) - 1) * gap + 1, (1, 2))
+        return spans[:, :: step[0], :: step[1], :: gap[0], :: gap[1]]
 
-    def conv2d(self, x, w, bias=0, weight_bits=16, shift=0, stride=1, padding=0, add=0, relu=False):
-        windows = self.windows(x, w.shape[2:], stride, padding, 0)
-        sums = np.einsum("kcij,cyxij->kyx", w.astype(np.int64), windows)
+    def conv2d(
+        self, x, w, bias=0, weight_bits=16, shift=0, stride=1, padding=0, add=0, relu=False, **more
+    ):
+        windows = self.windows(x, w.shape[2:], stride, padding, 0, more.pop("dilation", 1))
+        groups = more.pop("groups", 1)
+        assert not more
+        pairs = zip(np.split(w.astype(np.int64), groups), np.split(windows, groups), strict=True)
+        sums = np.concatenate([np.einsum("kcij,cyxij->kyx", *pair) for pair in pairs])
         sums += np.reshape(bias, (-1, 1, 1))
         shift = np.reshape(shift, (-1, 1, 1))
         half = (np.uint64(1) << shift.astype(np.uint64) >> np.uint64(1)).astype(np.int64)
@@ -50,7 +56,8 @@ class Samples:
 
     def layer(self, image, filters, kernel, bits, **options):
         """Arguments of conv2d, with shifts that leave most results unclipped."""
-        w = self.signed(bits, filters, image[0], *np.broadcast_to(kernel, 2))
+        depth = image[0] // options.get("groups", 1)
+        w = self.signed(bits, filters, depth, *np.broadcast_to(kernel, 2))
         shift = bits + int(np.log2(w[0].size)) // 2
         return {
             "x": self.tensor(*image),

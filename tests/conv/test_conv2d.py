@@ -1,11 +1,13 @@
 import numpy as np
+import onnx
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
+from onnx.reference import ReferenceEvaluator
 from scipy.signal import correlate
 
-from fulgurite.drivers.conv import schedule
+from fulgurite.drivers.conv import EncryptedFilters, EncryptedTensor, traffic
 
 PRECISIONS = pytest.mark.parametrize("bits", [16, 8, 4])
 KEY = bytes(range(32))
@@ -48,6 +50,62 @@ def test_random_layers(ol, small_vision, reference, samples, seed, on_small):
     check(
         small_vision if on_small else ol, reference, layer, key=KEY if pick([False, True]) else None
     )
+
+
+@settings(max_examples=150)
+@given(seed=st.integers(0, 2**32), on_wide=st.booleans())
+def test_any_window_on_any_kind_of_operand(ol, overlay, reference, samples, seed, on_wide):
+    ol, data = overlay("vision", "kv260") if on_wide else ol, samples(seed)
+    pick, upto = data.rng.choice, lambda most: int(data.rng.integers(1, most + 1))
+    groups = pick([1, upto(4), upto(40)])
+    depth, each = (upto(pick([1, 3, 80 // groups])) for _ in range(2))
+    kernel, dilation = pick([1, 2, 3], 2), pick([1, 1, 1, 2, 5], 2)
+    padding = pick([0, 1, 4], 2)
+    sides = np.maximum([upto(7), upto(pick([9, 70]))], (kernel - 1) * dilation + 1 - 2 * padding)
+    options = {"groups": groups, "stride": tuple(pick([1, 1, 1, 2, 4, 33, 200], 2))}
+    options |= {"dilation": tuple(dilation), "padding": tuple(padding)}
+    bits = pick([4, 8, 16])
+    layer = data.layer((groups * depth, *sides), groups * each, kernel, bits, **options)
+    if pick([False, True]):
+        layer["add"] = data.tensor(*reference.conv2d(**layer).shape)
+    expected = reference.conv2d(**layer)
+
+    key = KEY if pick([False, True, True]) else None
+    forms = [np.asarray, np.asarray, lambda x: ol.conv.to_device(x, key=key)]
+    forms += [lambda x: EncryptedTensor.encrypt(x, key)] * bool(key)
+    layer |= {name: pick(forms)(layer[name]) for name in ("x", "add") if name in layer}
+    if key and pick([False, True]):
+        own = {name: layer.pop(name) for name in ("w", "bias", "weight_bits", "shift", "groups")}
+        layer["w"] = EncryptedFilters.encrypt(key=key, **own)
+    kept = bool(key and pick([False, True]))
+    ol.runner.max_buffer_bytes = pick([1 << 24, 16 << 10, 64 << 10])
+    try:
+        y = ol.conv.conv2d(**layer, key=key, keep_encrypted=kept)
+    except ValueError as error:
+        assume("even the smallest part of this job outgrows a buffer" not in str(error))
+        raise
+    assert_array_equal(
+        y.decrypt(key) if kept else y.numpy(key) if hasattr(y, "numpy") else y, expected
+    )
+
+
+@pytest.mark.parametrize(("groups", "filters"), [(1, 5), (3, 21), (12, 12), (12, 24)])
+def test_groups_dilation_and_strides_are_those_of_onnx(ol, samples, groups, filters):
+    data = samples(groups)
+    x, w = data.signed(7, 12, 13, 17).astype(np.int16), data.signed(4, filters, 12 // groups, 3, 2)
+    window = {"strides": [4, 1], "dilations": [2, 3], "pads": [1, 2, 1, 2]}
+    node = onnx.helper.make_node("Conv", ["x", "w"], ["y"], group=groups, **window)
+    [[expected]] = ReferenceEvaluator(node).run(None, {"x": x[None] * 1.0, "w": w * 1.0})
+    y = ol.conv.conv2d(x, w, stride=(4, 1), dilation=(2, 3), padding=(1, 2), groups=groups)
+    assert_array_equal(y, expected)
+
+
+@pytest.mark.parametrize("window", [{"stride": 10**30}, {"dilation": (1, 2100)}, {"dilation": 40}])
+def test_steps_beyond_a_commands_fields(ol, reference, samples, window):
+    image = (8, 2, 4203) if window == {"dilation": (1, 2100)} else (8, 42, 83)
+    layer = samples(8).layer(image, 8, (2, 3), 8, **window)
+    expected = reference.conv2d(**layer | {"stride": min(layer.get("stride", 1), 100)})
+    assert_array_equal(ol.conv.conv2d(**layer), expected)
 
 
 @pytest.mark.slow
@@ -127,12 +185,38 @@ def test_splits_what_outgrows_a_buffer(ol, reference, samples, image, filters, k
     assert ol.last_run.doorbells > 2
 
 
-def test_splits_a_long_list_between_sums(small_vision, reference, samples, monkeypatch):
-    monkeypatch.setattr(schedule, "MAX_COMMANDS", 10)
+@pytest.mark.parametrize(
+    ("image", "filters", "groups"),
+    [
+        ((8, 40, 30), 10, 1),
+        ((4, 2, 2000), 4, 2),
+        ((40, 3, 3), 200, 1),
+        ((90, 3, 9), 90, 90),
+        ((90, 3, 9), 150, 30),
+    ],
+)
+def test_splits_encrypted_operands_too(ol, reference, samples, image, filters, groups):
+    data = samples(3)
+    layer = data.layer(image, filters, 3, 16, padding=1, groups=groups)
+    add = data.tensor(filters, *image[1:])
+    own = {name: layer[name] for name in ("w", "bias", "shift", "groups")}
+    x, stored = (EncryptedTensor.encrypt(each, KEY, 2**128 - 9) for each in (layer["x"], add))
+    ol.runner.max_buffer_bytes = 8192
+    w = EncryptedFilters.encrypt(key=KEY, **own)
+    y = ol.conv.conv2d(x, w, padding=1, add=stored, key=KEY, keep_encrypted=True)
+    assert_array_equal(y.decrypt(KEY), reference.conv2d(**layer, add=add))
+    assert ol.last_run.doorbells > 1
+
+
+def test_splits_what_outgrows_a_list(small_vision, reference, samples, monkeypatch):
+    monkeypatch.setattr(traffic, "MAX_COMMANDS", 200)
     data = samples(4)
     layer = data.layer((300, 2, 9), 10, 3, 16, padding=1, add=data.tensor(10, 2, 9))
     check(small_vision, reference, layer, key=KEY)
     assert small_vision.last_run.doorbells > 2
+    x = small_vision.conv.to_device(layer["x"], key=KEY)
+    y = small_vision.conv.conv2d(**layer | {"x": x}, key=KEY)
+    assert_array_equal(y.numpy(KEY), reference.conv2d(**layer))
 
 
 @pytest.mark.parametrize("key", [None, KEY], ids=["plain", "secure"])

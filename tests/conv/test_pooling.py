@@ -17,6 +17,12 @@ def test_agrees_with_scipy(ol, samples):
     assert_array_equal(y, np.round(mean))  # ninths are never halves
 
 
+@pytest.mark.parametrize("size", [4, (2, 3), 16])
+def test_the_stride_is_the_size_unless_told(ol, reference, samples, size):
+    x = samples(3).tensor(9, 17, 33)
+    assert_array_equal(ol.conv.max_pool2d(x, size), reference.max_pool2d(x, size, size))
+
+
 def test_a_mean_rounds_halves_up(ol):
     x = np.array([[[0, 1, -1, 0, -3, -2, 32767, 32766, -32768, -32767]] * 2], np.int16)
     assert ol.conv.avg_pool2d(x, 2).ravel().tolist() == [1, 0, -2, 32767, -32767]
@@ -28,7 +34,7 @@ def test_random_windows(ol, small_vision, reference, samples, seed, on_small):
     data = samples(seed)
     pick, conv = data.rng.choice, (small_vision if on_small else ol).conv
     size = tuple(pick([1, 2, 2, 3, 3, 5], 2))
-    window = size, pick([1, 2, 3]), tuple(data.rng.integers(size))
+    window = size, tuple(pick([1, 2, 3, 4, 70], 2)), tuple(data.rng.integers(size))
     x = data.tensor(data.rng.integers(1, 20), *data.rng.integers(size, [12, pick([9, 150])]))
     key, counted = KEY if pick([False, True]) else None, pick([False, True])
     assert_array_equal(conv.max_pool2d(x, *window, key=key), reference.max_pool2d(x, *window))

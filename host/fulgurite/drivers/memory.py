@@ -100,6 +100,20 @@ class DeviceBuffer:
         for listener in listeners:
             listener.saw_copy(self._reading, size, started)
 
+    def write_with(self, fill: Callable[[NDArray[np.uint8]], None], size: int, offset: int) -> None:
+        """As `write`, for a copy that also reorders."""
+        started = perf_counter()
+        fill(self.array[offset : offset + size])
+        for listener in listeners:
+            listener.saw_copy(timing.COPIED_IN, size, started)
+
+    def read_with(self, take: Callable[[NDArray[np.uint8]], None], size: int, offset: int) -> None:
+        """As `read`, for a copy that also reorders."""
+        started = perf_counter()
+        take(self.array[offset : offset + size])
+        for listener in listeners:
+            listener.saw_copy(self._reading, size, started)
+
     def zero(self, size: int) -> None:
         """Its first bytes, in DDR too."""
         started = perf_counter()

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from pynq import Device, allocate
@@ -34,6 +35,8 @@ class BufferPool:
         self._spare: list[DeviceBuffer] = []  # the latest first
         self._plans: OrderedDict[object, tuple[Any, int]] = OrderedDict()  # with their bytes
         self._allocated_bytes = 0  # ever
+        # What stays, however large, until its owner goes or memory runs short.
+        self.owned: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
 
     @timed(ALLOCATION)
     def allocate(self, size: int, cacheable: bool = False) -> PynqBuffer:
@@ -41,7 +44,7 @@ class BufferPool:
             padded = max(size, 1 if self._exact else _LEAST_BYTES_ON_A_BOARD)
             buffer = allocate(padded, np.uint8, target=self._device, cacheable=cacheable)
         except (MemoryError, RuntimeError) as error:  # XRT raises the second, with only a number
-            if self._spare or self._plans:
+            if self._spare or self._plans or self.owned:
                 self.clear()
                 return self.allocate(size, cacheable)
             if isinstance(error, MemoryError):
@@ -98,6 +101,7 @@ class BufferPool:
     def clear(self) -> None:
         self._spare = []
         self._plans.clear()
+        self.owned.clear()
 
     def _take_spare(self, size: int, cacheable: bool) -> DeviceBuffer | None:
         """A function of its own, so that no variable keeps a buffer that `allocate` would free."""

@@ -11,8 +11,7 @@ from PIL import Image
 from skimage import data
 
 from ...drivers.conv import checks
-from ...drivers.conv.encrypted import key_bytes
-from ...drivers.conv.sectors import Grid
+from ...drivers.conv.cipher import HostKey
 from ...images import crop_to
 from .. import storage
 from ..storage import FilePath
@@ -31,11 +30,8 @@ class EncryptedFrame:
     def encrypt(cls, frame: NDArray[np.uint8], key: bytes) -> "EncryptedFrame":
         """On the host: the overlay could get the frame only in clear, through a DMA buffer."""
         first = secrets.randbits(96) << 32  # so that no two frames share a tweak
-        plain = Grid(
-            np.pad(frame.ravel(), (0, -frame.size % SECTOR_BYTES)).reshape(-1, SECTOR_BYTES)
-        )
-        sectors = plain.encrypted(key_bytes(key, encrypting=True), first)
-        return cls(frame.shape, first, sectors.data.tobytes())
+        plain = np.pad(frame.ravel(), (0, -frame.size % SECTOR_BYTES))
+        return cls(frame.shape, first, HostKey(key).encrypt(plain, first, SECTOR_BYTES).tobytes())
 
     def save(self, path: FilePath, key: bytes) -> None:
         fields = {"shape": self.shape, "first_sector": f"{self.first_sector:032x}"}
@@ -48,8 +44,9 @@ def load_frame(path: FilePath, key: bytes) -> NDArray[np.uint8]:
     with storage.unpacking(path):
         shape = checks.shape(header["shape"], "a frame", ("H", "W", "3"))
         sectors = np.frombuffer(content, np.uint8).reshape(-1, SECTOR_BYTES)
-        plain = Grid(sectors, int(header["first_sector"], 16)).decrypted(key).data
-        return plain.ravel()[: math.prod(shape)].reshape(*shape[:2], 3)
+        first = int(header["first_sector"], 16)
+        plain = HostKey(key, encrypting=False).decrypt(sectors.ravel(), first, SECTOR_BYTES)
+        return plain[: math.prod(shape)].reshape(*shape[:2], 3)
 
 
 def as_png(frame: NDArray[np.uint8]) -> bytes:

@@ -122,6 +122,16 @@ class XtsCipher(_TweakedCipher):
         self._weak_key = key if key.halves_equal else None
 
 
+def xts_key_of(key: Any, runner: Runner | None = None) -> XtsKey:
+    """From its bytes, or from a cipher, which may be holding it on `runner`'s overlay."""
+    if not isinstance(key, XtsCipher):
+        return XtsKey(key)
+    if runner not in (None, key._runner):
+        raise ValueError("key is a cipher of another overlay")
+    assert isinstance(key._key, XtsKey)
+    return key._key
+
+
 class XexCipher(_TweakedCipher):
     """XTS with one key for both data and tweaks."""
 

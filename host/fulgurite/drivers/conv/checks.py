@@ -16,18 +16,27 @@ MAX_TERMS = 65_536
 MAX_BIAS = 1 << 46
 MAX_SHIFT = 63
 MAX_WINDOW_SIDE = 16
-MAX_STRIDE = 3
 MAX_PADDING = 1024
 MAX_GLOBAL_PIXELS = 1 << 20
 MAX_RESULT_BYTES = 16 << 30
 
 
-def pair(value: Any, name: str, low: int, high: int) -> tuple[int, int]:
+def pair(value: Any, name: str, low: int, high: int | None = None) -> tuple[int, int]:
     """Rows and columns, from one number for both or from two."""
+    if type(value) is int and low <= value <= (high or value):
+        return value, value
     both = tuple(value) if isinstance(value, (tuple, list)) else (value, value)
     if len(both) != 2:
         raise ValueError(f"{name} must be one number, or two for rows and columns")
+    if high is None:
+        return at_least(both[0], name, low), at_least(both[1], name, low)
     return integer_within(both[0], name, low, high), integer_within(both[1], name, low, high)
+
+
+def at_least(value: Any, name: str, low: int) -> int:
+    if (number := integer(value, name)) < low:
+        raise ValueError(f"{name} must be at least {low}")
+    return number
 
 
 def weight_bits(value: Any) -> int:
@@ -59,7 +68,8 @@ def tensor(value: ArrayLike, name: str) -> NDArray[np.int16]:
     array = np.asarray(value)
     if array.dtype.kind != "i" or array.dtype.itemsize != 2:
         raise TypeError(f"{name} must be int16, not {array.dtype}")
-    shape(array.shape, name, ("C", "H", "W"))
+    if array.ndim != 3 or not array.size:
+        shape(array.shape, name, ("C", "H", "W"))
     return array
 
 

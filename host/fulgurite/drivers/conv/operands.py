@@ -1,77 +1,168 @@
-"""Brings a call's arguments into their stored form, all plain or all encrypted, and back."""
+"""A call's arguments, and how each kind gets into DDR and back."""
 
-import math
+import hashlib
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from ..buffers import Bytes
+from ..memory import DeviceBuffer
+from ..runner import Runner
 from . import checks
-from .encrypted import (
-    EncryptedFilters,
-    EncryptedTensor,
-    filter_layout_of,
-    grid_of,
-    key_bytes,
-    tagged,
-)
-from .filters import FilterLayout, pack_filters
-from .sectors import Grid, fresh_sector
-from .tensors import TensorLayout
+from .chip import SECTOR_BYTES, SECTOR_ROWS
+from .cipher import HostKey, fresh_tweak
+from .device import DeviceTensor, spot_of
+from .encrypted import EncryptedFilters, EncryptedTensor, checked_data
+from .filters import FilterLayout, pack
+from .kernels import Kernel
+from .layers import Filters, Integers
+from .passes import Shape, Share
+from .staging import Spot, placed
 
 
-class Operands:
-    def __init__(self, key: bytes | None, keep_encrypted: bool) -> None:
-        if keep_encrypted and key is None:
-            raise ValueError("keep_encrypted needs a key")
-        self.key = None if key is None else key_bytes(key, encrypting=True)
-        self._keep_encrypted = keep_encrypted
+class ArrayOperand(NamedTuple):
+    """Each share of it is packed for its pass, under tweaks of its own."""
 
-    def tensor(self, value: ArrayLike | EncryptedTensor, name: str) -> tuple[TensorLayout, Grid]:
-        if isinstance(value, EncryptedTensor):
-            return TensorLayout(*value.shape), grid_of(value, self._key_for(name), name)
-        array = checks.tensor(value, name)
-        layout = TensorLayout(*array.shape)
-        return layout, self._protected(layout.pack(array))
+    shape: Shape
+    array: Integers
+    key: HostKey | None
 
-    def filters(
-        self,
-        w: ArrayLike | EncryptedFilters,
-        bias: ArrayLike | None,
-        weight_bits: int,
-        shift: ArrayLike,
-    ) -> tuple[FilterLayout, Grid]:
-        if not isinstance(w, EncryptedFilters):
-            layout, plain = pack_filters(w, bias, weight_bits, shift)
-            return layout, self._protected(plain)
-        key = self._key_for("w")
-        if bias is not None or np.any(shift) or weight_bits not in (16, w.weight_bits):
-            raise ValueError("encrypted filters bring their own bias, weight_bits and shift")
-        return filter_layout_of(w), grid_of(w, key, "w")
+    def spot(self, share: Share, buffer: DeviceBuffer) -> Spot:
+        return Spot(buffer, fresh_tweak() if self.key else 0)
 
-    def result(self, layout: TensorLayout) -> tuple[TensorLayout, Grid]:
-        if (size := math.prod(layout.grid_shape)) > checks.MAX_RESULT_BYTES:
-            raise ValueError(
-                f"the result would have {size:,} bytes; the limit is {checks.MAX_RESULT_BYTES:,}"
-            )
-        first_sector = None if self.key is None else fresh_sector()
-        return layout, Grid(np.empty(layout.grid_shape, np.uint8), first_sector)
+    def put(self, share: Share, spot: Spot) -> None:
+        spot.put(share.layout, self.array[None][share.index], self.key)
 
-    def shows_spare(self, result: TensorLayout) -> bool:
-        """Whether the caller gets columns that the engine never writes, with what lay there."""
-        return self._keep_encrypted and result.runs * result.run > result.width
+    def get(self, share: Share, spot: Spot) -> None:
+        spot.get(share.layout, self.array[None][share.index], self.key)
 
-    def hand_over(self, layout: TensorLayout, grid: Grid) -> NDArray[np.int16] | EncryptedTensor:
-        if self._keep_encrypted:
-            assert self.key is not None and grid.first_sector is not None
-            data = grid.data.tobytes()
-            result = EncryptedTensor(shape=layout.shape, first_sector=grid.first_sector, data=data)
-            return tagged(result, self.key)
-        return layout.unpack(grid if self.key is None else grid.decrypted(self.key))
 
-    def _key_for(self, name: str) -> bytes:
-        if self.key is None:
-            raise ValueError(f"{name} is encrypted, so the call needs a key")
-        return self.key
+class StoredOperand(NamedTuple):
+    """Its sectors are copied as they are, unless a pass takes all of them where they are in DDR."""
 
-    def _protected(self, plain: Grid) -> Grid:
-        return plain if self.key is None else plain.encrypted(self.key, fresh_sector())
+    shape: Shape
+    data: Bytes
+    first_sector: int
+    home: Spot | None = None
+
+    @classmethod
+    def at(cls, shape: Shape, home: Spot) -> "StoredOperand":
+        return cls(shape, home.buffer.array, home.tweak, home)
+
+    def spot(self, share: Share, buffer: DeviceBuffer) -> Spot:
+        return Spot(buffer, self.first_sector + share.first_sector)
+
+    def put(self, share: Share, spot: Spot) -> None:
+        if self.home:
+            self.home.buffer.invalidate()
+        own = self.data.reshape(share.grid or ())[share.index]
+        spot.buffer.write_with(lambda data: np.copyto(data.reshape(own.shape), own), own.size, 0)
+
+    def get(self, share: Share, spot: Spot) -> None:
+        own = self.data.reshape(share.grid or ())[share.index]
+        spot.buffer.read_with(lambda data: np.copyto(own, data.reshape(own.shape)), own.size, 0)
+        if self.home:
+            self.home.buffer.flush()
+
+
+Operand = ArrayOperand | StoredOperand
+
+
+def tensor_operand(runner: Runner, value: Any, key: HostKey | None, name: str) -> Operand:
+    if isinstance(value, DeviceTensor):
+        return StoredOperand.at(value.shape, spot_of(value, runner.device, key, name))
+    if isinstance(value, EncryptedTensor):
+        data = checked_data(value, _needed(key, name), name)
+        return StoredOperand(value.shape, data, value.first_sector)
+    array = checks.tensor(value, name)
+    return ArrayOperand(array.shape, array, key)
+
+
+class PlainWeights:
+    """They stay in DDR, packed and encrypted, and are known again by a digest of their numbers."""
+
+    def __init__(self, kernel: Kernel, numbers: tuple[Any, Any, Any], key: HostKey | None) -> None:
+        self.kernel, self._given, self._key = kernel, numbers, key
+        self._identity: Hashable = None
+
+    def check(self) -> None:
+        _ = self._filters
+
+    def spot(self, runner: Runner, some: range, layout: FilterLayout) -> Spot:
+        if self._identity is None:
+            key = self._key
+            self._identity = self.kernel, key and key.fingerprint, *map(_digest, self._given)
+        return runner.cached((self._identity, some, layout), self._placed, runner, some, layout)
+
+    @cached_property
+    def _filters(self) -> Filters:
+        self.kernel.check()
+        return self.kernel.numbers(*self._given)
+
+    def _placed(self, runner: Runner, some: range, layout: FilterLayout) -> Spot:
+        return placed(runner, [pack(self.kernel.part(self._filters, some), layout)], self._key)
+
+
+class EncryptedWeights:
+    """They cannot change, so their tag is checked only on their way into DDR, where they stay."""
+
+    def __init__(self, filters: EncryptedFilters, key: HostKey) -> None:
+        self.kernel = Kernel(filters.shape, filters.weight_bits, filters.groups, stored=True)
+        self._filters, self._key = filters, key
+
+    def check(self) -> None:
+        _ = self._data
+
+    def spot(self, runner: Runner, some: range, layout: FilterLayout) -> Spot:
+        identity = self._filters, self._key.fingerprint, some
+        return runner.cached(identity, self._placed, runner, some, layout)
+
+    @cached_property
+    def _data(self) -> Bytes:
+        return checked_data(self._filters, self._key, "w")
+
+    def _placed(self, runner: Runner, some: range, layout: FilterLayout) -> Spot:
+        first = self.kernel.blocks_of(some).start * layout.block_rows // SECTOR_ROWS
+        sectors = self._data.reshape(-1, SECTOR_BYTES)[first : first + layout.sectors]
+        return placed(runner, [sectors], None)._replace(tweak=self._filters.first_sector + first)
+
+
+Weights = PlainWeights | EncryptedWeights
+
+
+def weights_operand(
+    w: ArrayLike | EncryptedFilters,
+    bias: ArrayLike | None,
+    weight_bits: int,
+    shift: ArrayLike,
+    groups: int,
+    key: HostKey | None,
+) -> Weights:
+    groups = checks.at_least(groups, "groups", 1)
+    if not isinstance(w, EncryptedFilters):
+        array = np.asarray(w)
+        kernel = Kernel(array.shape, checks.weight_bits(weight_bits), groups, False)
+        return PlainWeights(kernel, (array, bias, shift), key)
+    weights = EncryptedWeights(w, _needed(key, "w"))
+    own = weight_bits in (16, w.weight_bits) and groups in (1, w.groups)
+    if bias is not None or np.any(shift) or not own:
+        raise ValueError("encrypted filters bring their own bias, weight_bits, shift and groups")
+    return weights
+
+
+def _needed(key: HostKey | None, name: str) -> HostKey:
+    if key is None:
+        raise ValueError(f"{name} is encrypted, so the call needs a key")
+    return key
+
+
+def _digest(numbers: Any) -> Hashable:
+    if numbers is None or type(numbers) is int:
+        return numbers
+    array = np.asarray(numbers, order="C")
+    if array.dtype.kind not in "iu":
+        return object()  # like nothing else, so it will be checked
+    return array.dtype, array.shape, hashlib.sha256(array).digest()  # type: ignore[arg-type]

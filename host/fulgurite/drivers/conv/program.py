@@ -1,35 +1,51 @@
-"""Layers, compiled once and run for any batch."""
+"""Layers, compiled once and run for any batch. Their weights and lists stay in DDR."""
 
 import functools
+import hashlib
 import itertools
-import secrets
-from collections.abc import Sequence
-from typing import NamedTuple
+import weakref
+from collections import OrderedDict
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
+from contextlib import closing, nullcontext
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..aes import XtsKey
-from ..buffers import Bytes
 from ..call import Call
-from ..plan import Plan
+from ..keys import Holdable
+from ..memory import DeviceBuffer
+from ..overlap import overlapped
 from ..runner import Runner
-from .chip import SECTOR_BYTES, Chip
+from .chip import Chip
+from .cipher import HostKey
 from .graph import Graph
 from .layers import Integers, Layer, Tensor
+from .lists import Flight, List
 from .planning import Layout
 from .script import Script, compile_script, layout_of
-from .sectors import ceil_div, pieces, xts
-from .traffic import TALLY_SECTOR
+from .sectors import ceil_div, pieces
+from .staging import Spot, placed
+
+_Value = TypeVar("_Value")
 
 _GROUP_SIZES = 1, 4, 32  # of images that go through each layer together
 _MOST_IMAGES = 256  # in a list
 _MOST_CLOCKS = 4_000_000  # of a list, beyond which a further doorbell costs nothing worth saving
+_LISTS_KEPT = 8
+_KEYS_KEPT = 4
 
 
 class Outcome(NamedTuple):
     outputs: list[Integers]  # (N, C, H, W)
     clipped: Integers  # (N, layers); images that shared a command each get its whole count
     cycles: list[int]  # of each layer, if they ran apart
+
+
+class _Resident(NamedTuple):
+    """What one overlay has of a program, the least recently used first."""
+
+    lists: "OrderedDict[Hashable, List]"  # by their images
+    constants: "OrderedDict[Hashable, _Shared]"  # by their key's fingerprint
 
 
 class Program:
@@ -41,104 +57,160 @@ class Program:
         chip: Chip,
     ) -> None:
         self._graph = Graph(layers, inputs, outputs, chip)
-        self._layout = functools.cache(self._new_layout)
-        self.script = functools.lru_cache(8)(self._new_script)
+        # The caches do not refer to the program, so its memory goes as soon as it does.
+        layout = functools.cache(functools.partial(layout_of, self._graph, tallies=True))
+        self._best_layout = functools.lru_cache(64)(functools.partial(_best_layout, layout))
+        self.script = functools.lru_cache(_LISTS_KEPT)(
+            functools.partial(_script, self._graph, self._best_layout)
+        )
+        self._image_bytes = sum(self._graph.layouts[each].size for each in (*inputs, *outputs))
 
     def run(
-        self, runner: Runner, arrays: Sequence[Integers], key: bytes | None, apart: bool = False
+        self, runner: Runner, arrays: Sequence[Integers], key: Any, apart: bool = False
     ) -> Outcome:
         """With `apart`, the list is cut wherever it goes on to another layer."""
-        graph, count = self._graph, len(arrays[0])
+        secret = key if key is None or isinstance(key, HostKey) else HostKey(key, runner)
+        count = len(arrays[0])
+        batches = pieces(range(count), self._images_a_list(count, runner))
+        lists = [self._list(runner, len(images)) for images in batches]
+        constants = self._constants(runner, secret)
+        outcome = self._blank(count, apart)
+
+        def work(call: Call) -> None:
+            """The host fills and empties one pair of buffers while the overlay has the other."""
+            buffers = [
+                [call.borrow(size, read_back=True) for size in lists[0].sizes] for _ in lists[:2]
+            ]
+            slots, before = secret.load(call) if secret else {}, None
+            for turn, (images, each) in enumerate(zip(batches, lists, strict=True)):
+                flight = Flight(each, buffers[turn % 2], constants, secret, images)
+                flight.fill(arrays)
+                if apart:
+                    _run_apart(call, flight, slots, outcome.cycles)
+                else:
+                    flight.start(call, slots)
+                if before:
+                    before.empty(outcome.outputs, outcome.clipped)
+                before = flight
+            call.wait()
+            flight.empty(outcome.outputs, outcome.clipped)
+
+        runner.perform(work)
+        return outcome
+
+    def _blank(self, count: int, apart: bool = False) -> Outcome:
+        graph = self._graph
         outputs = [np.empty((count, *tensor.shape), tensor.dtype) for tensor in graph.outputs]
         clipped = np.zeros((count, len(graph.layers)), np.int64)
-        cycles = [0] * len(graph.layers) if apart else []
-        with runner.call() as call:
-            values = {}
-            if key is not None:
-                call.wipe_on_failure()
-                slots = XtsKey(key).load(call)
-                values = {"data key": slots.data, "tweak key": slots.tweak}
-            if graph.constants:
-                _stage(
-                    call, values, "constants", np.concatenate(graph.constants), key, SECTOR_BYTES
-                )
-            for images in pieces(range(count), self._images_a_list(count, runner)):
-                script = self.script(len(images))
-                memory = {}
-                for region, size in script.region_bytes.items():
-                    memory[region] = _stage(call, values, region, np.zeros(size, np.uint8))
-                for at, (tensor, array) in enumerate(zip(graph.inputs, arrays, strict=True)):
-                    layout, region = graph.layouts[tensor], f"input {at}"
-                    data = np.zeros(script.region_bytes[region], np.uint8)
-                    layout.pack(array[images.start : images.stop], data)
-                    _stage(call, values, region, data, key, layout.sector_size)
-                self._ring(call, runner.prepare(script.commands), script, values, cycles)
+        return Outcome(outputs, clipped, [0] * len(graph.layers) if apart else [])
 
-                def read(region: str, sector_size: int) -> Bytes:
-                    data = memory[region].copy()
-                    if key is None:
-                        return data
-                    sectors = data.reshape(-1, sector_size)
-                    return xts(sectors, key, values[f"{region} tweak"], decrypt=True).reshape(-1)
+    def _resident(self, runner: Runner) -> _Resident:
+        owned = runner.pool.owned
+        found: _Resident | None = owned.get(self)
+        return found or owned.setdefault(self, _Resident(OrderedDict(), OrderedDict()))
 
-                for at, tensor in enumerate(graph.outputs):
-                    layout = graph.layouts[tensor]
-                    data = read(f"output {at}", layout.sector_size)
-                    outputs[at][images.start : images.stop] = layout.unpack(data, len(images))
-                counts = read("tallies", TALLY_SECTOR).view("<u8")
-                for (layer, own), clips in zip(script.tallies, counts.tolist(), strict=False):
-                    clipped[images.start + own.start : images.start + own.stop, layer] += clips
-        return Outcome(outputs, clipped, cycles)
+    def _list(self, runner: Runner, images: int) -> List:
+        def build() -> List:
+            return List(runner, self._graph, self.script(images))
 
-    def _ring(
-        self, call: Call, plan: Plan, script: Script, values: dict[str, int], cycles: list[int]
-    ) -> None:
-        if not cycles:
-            return call.run(plan, values)
-        first = 0
-        for layer, commands in itertools.groupby(script.layers):
-            part, before = range(first, first + len([*commands])), call.cost.cycles
-            call.run(plan, values, part)
-            cycles[layer] += call.cost.cycles - before
-            first = part.stop
-        return None
+        return _recent(self._resident(runner).lists, images, _LISTS_KEPT, build)
+
+    def _constants(self, runner: Runner, key: HostKey | None) -> Spot | None:
+        """Programs share equal ones, as those of a network's sizes of image often are."""
+
+        def build() -> _Shared:
+            shared = runner.pool.owned.setdefault(Program, weakref.WeakValueDictionary())
+            identity = self._digest, key and key.fingerprint
+            if (found := shared.get(identity)) is None:
+                found = shared[identity] = _Shared(placed(runner, self._graph.constants, key))
+            return found
+
+        if not self._graph.constants:
+            return None
+        kept = self._resident(runner).constants
+        return _recent(kept, key and key.fingerprint, _KEYS_KEPT, build).spot
+
+    @functools.cached_property
+    def _digest(self) -> bytes:
+        digest = hashlib.sha256()
+        for each in self._graph.constants:
+            digest.update(np.ascontiguousarray(each).data)
+        return digest.digest()
 
     def _images_a_list(self, count: int, runner: Runner) -> int:
-        graph, layout = self._graph, self._best_layout(count)
-        layouts = (graph.layouts[tensor] for tensor in (*graph.inputs, *graph.outputs))
-        most = runner.max_buffer_bytes // sum(each.sectors * each.sector_size for each in layouts)
+        if count == 1:
+            return 1
+        layout, most = self._best_layout(count), runner.max_buffer_bytes // self._image_bytes
         groups = max(int(_MOST_CLOCKS // layout.clocks), 1)
         return max(min(count, most, groups * layout.images, _MOST_IMAGES), 1)
 
-    def _best_layout(self, images: int) -> Layout:
-        """Larger groups share more weights, but leave less of each image on chip."""
-        best = self._layout(1)
-        for size in sorted({min(size, images) for size in _GROUP_SIZES} - {1}):
-            layout = self._layout(ceil_div(images, ceil_div(images, size)))
-            if layout.clocks / layout.images >= best.clocks / best.images:
-                break
-            best = layout
-        return best
 
-    def _new_layout(self, images: int) -> Layout:
-        return layout_of(self._graph, images, tallies=True)
-
-    def _new_script(self, images: int) -> Script:
-        return compile_script(self._graph, self._best_layout(images), images)
+class _Shared:
+    def __init__(self, spot: Spot) -> None:
+        self.spot = spot
 
 
-def _stage(
-    call: Call,
-    values: dict[str, int],
-    region: str,
-    data: Bytes,
-    key: bytes | None = None,
-    sector_size: int = 1,
-) -> Bytes:
-    tweak = values[f"{region} tweak"] = secrets.randbits(128)
-    if key is not None:
-        data = xts(data.reshape(-1, sector_size), key, tweak, decrypt=False)
-    buffer = call.borrow(max(data.size, 1))
-    buffer.array[: data.size] = data.reshape(-1)
-    values[region] = buffer.address
-    return buffer.array[: data.size]
+def streamed(
+    runner: Runner, jobs: Iterable[tuple[Program, Sequence[Integers], _Value]], key: HostKey | None
+) -> Generator[tuple[Outcome, _Value], None, None]:
+    """The outcome of each (program, arrays, label), with its label. Each job is one list.
+
+    While one runs, the next job is drawn and the caller has the outcome of the one before. The
+    key is held until the generator ends or is closed.
+    """
+    buffers: list[list[DeviceBuffer]] = [[], []]
+
+    def filled() -> Iterator[tuple[Flight, Program, _Value]]:
+        for turn, (program, arrays, label) in zip(itertools.cycle((0, 1)), jobs):
+            images = range(len(arrays[0]))
+            each, constants = program._list(runner, len(images)), program._constants(runner, key)
+            if tuple(buffer.size for buffer in buffers[turn]) != each.sizes:
+                buffers[turn] = [runner.device_buffer(size, read_back=True) for size in each.sizes]
+            flight = Flight(each, buffers[turn], constants, key, images)
+            flight.fill(arrays)
+            yield flight, program, label
+
+    def start(call: Call, piece: tuple[Flight, Program, _Value]) -> None:
+        piece[0].start(call, key.load(call) if key else {})
+
+    held = Holdable(runner, key.on_chip) if key else nullcontext()
+    with held, closing(overlapped(runner, filled(), start)) as ended:
+        for flight, program, label in ended:
+            outcome = program._blank(len(flight.images))
+            flight.empty(outcome.outputs, outcome.clipped)
+            yield outcome, label
+
+
+def _run_apart(call: Call, flight: Flight, slots: dict[str, int], cycles: list[int]) -> None:
+    first = 0
+    for layer, commands in itertools.groupby(flight.list.layers):
+        part, before = range(first, first + len([*commands])), call.cost.cycles
+        flight.start(call, slots, part)
+        call.wait()
+        cycles[layer] += call.cost.cycles - before
+        first = part.stop
+
+
+def _recent(
+    kept: "OrderedDict[Hashable, _Value]", name: Hashable, most: int, build: Callable[[], _Value]
+) -> _Value:
+    found = kept.pop(name, None)
+    for stale in [*kept][: max(len(kept) + 1 - most, 0)]:
+        kept.pop(stale, None)
+    kept[name] = found = found or build()
+    return found
+
+
+def _best_layout(layout_for: Callable[[int], Layout], images: int) -> Layout:
+    """Larger groups share more weights, but leave less of each image on chip."""
+    best = layout_for(1)
+    for size in sorted({min(size, images) for size in _GROUP_SIZES} - {1}):
+        layout = layout_for(ceil_div(images, ceil_div(images, size)))
+        if layout.clocks / layout.images >= best.clocks / best.images:
+            break
+        best = layout
+    return best
+
+
+def _script(graph: Graph, best_layout: Callable[[int], Layout], images: int) -> Script:
+    return compile_script(graph, best_layout(images), images)

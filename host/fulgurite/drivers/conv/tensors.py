@@ -82,6 +82,11 @@ class TensorLayout:
         """Of one image."""
         return self.height * self.slabs * self.runs
 
+    @cached_property
+    def size(self) -> int:
+        """The bytes of one image."""
+        return self.sectors * self.sector_size
+
     @property
     def grid_shape(self) -> tuple[int, int, int, int]:
         return self.height, self.slabs, self.runs, self.sector_size
@@ -102,16 +107,15 @@ class TensorLayout:
         for pixels, channels in self._planes(out, len(images)):
             pixels[...] = images[:, channels].transpose(0, 2, 1, 3)
 
-    def unpack(self, data: Bytes, images: int) -> Integers:
-        result = np.empty((images, *self.shape), self.dtype.newbyteorder("="))
-        for pixels, channels in self._planes(data, images):
-            result[:, channels] = pixels.transpose(0, 2, 1, 3)
-        return result
+    def unpack(self, out: Integers, data: Bytes) -> None:
+        """Into (N, C, H, W)."""
+        for pixels, channels in self._planes(data, len(out)):
+            out[:, channels] = pixels.transpose(0, 2, 1, 3)
 
     def _planes(self, data: Bytes, images: int) -> list[tuple[Integers, slice]]:
         """For each place in a slab: its (N, H, slabs, W) values, and which channels they are."""
         step = self.slab_channels
-        values = data[: images * self.sectors * self.sector_size].view(self.dtype)
+        values = data[: images * self.size].view(self.dtype)
         lines = values.reshape(images, self.height, self.slabs, -1, step)[:, :, :, : self.width]
         return [
             (

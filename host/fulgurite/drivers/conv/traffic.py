@@ -22,6 +22,10 @@ _WEIGHTS_AT = 1 << 20
 _DDR_GRAINS = 1024
 
 
+class TooManyCommandsError(ValueError):
+    pass
+
+
 class Traffic:
     def __init__(self, chip: Chip, region_bytes: dict[str, int]) -> None:
         self._chip = chip
@@ -110,7 +114,9 @@ class Traffic:
 
     def check_length(self) -> None:
         if len(self.schedule) >= MAX_COMMANDS - 2:
-            raise ValueError("at this size, one image needs more commands than a list holds")
+            raise TooManyCommandsError(
+                "at this size, one image needs more commands than a list holds"
+            )
 
     def _load_pages(self, constant: Constant, layout: FilterLayout, pages: range) -> None:
         ring = self._chip.pages
