@@ -3,6 +3,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fulgurite.commands import CommandList
+from fulgurite.design.engines.conv import blocks_of
 from fulgurite.layouts.conv import Convolve, Pool
 
 
@@ -100,11 +101,17 @@ class Bench:
 
     def weight_ram_is_blank(self):
         """No command reads it out, so its rows are used as scales, whose offsets then show."""
-        firsts = range(0, self.ol.parameters["conv_weight_kib"] * 16, 4)
-        fields = {"output_groups": 8, "destination_group_pitch": 1}
+        blocks = blocks_of(self.ol.parameters["conv_pixels"])
+        firsts = range(0, self.ol.parameters["conv_weight_kib"] * 16 // blocks, 4)
+        fields = {"output_groups": 8 * blocks, "destination_group_pitch": 1}
         self.ol.dma.write_scratchpad(0, b"\x00\x80" * 4)  # this pixel adds nothing to a sum
-        self.run(*(self.convolve(**fields, scales=row, destination=1 + 2 * row) for row in firsts))
-        return not any(self.ol.dma.read_scratchpad(8, 64 * len(firsts)))
+        self.run(
+            *(
+                self.convolve(**fields, scales=row, destination=1 + 2 * blocks * row)
+                for row in firsts
+            )
+        )
+        return not any(self.ol.dma.read_scratchpad(8, 64 * blocks * len(firsts)))
 
 
 @pytest.fixture

@@ -42,8 +42,9 @@ def found_in(memory, secret):
 
 @pytest.mark.parametrize("bits", [16, 8, 4])
 def test_ddr_never_holds_a_pixel_a_weight_or_the_key(small_vision, reference, samples, bits):
+    """With seven groups of results, the driver packs the filters just as they are stored."""
     data = samples(1000 + bits)
-    layer = data.layer((8, 20, 70), 32, 3, bits, padding=1, add=data.tensor(32, 20, 70))
+    layer = data.layer((8, 20, 70), 28, 3, bits, padding=1, add=data.tensor(28, 20, 70))
     y = small_vision.conv.conv2d(**layer, key=KEY)
     assert_array_equal(y, reference.conv2d(**layer))
     pooled = small_vision.conv.max_pool2d(y, 2, key=KEY)
@@ -108,14 +109,15 @@ def test_no_two_tensors_share_a_tweak(ol):
 def test_arrays_get_new_tweaks_in_every_call(ol, monkeypatch):
     """Equal plaintext under an equal tweak would show as equal blocks on the bus."""
     x, w = np.zeros((8, 6, 8), np.int16), np.zeros((8, 8, 1, 1), int)
-    buffers, take = [], ol.runner.pool.take
-    monkeypatch.setattr(ol.runner.pool, "give_back", lambda _: None)
+    buffers, new = [], ol.runner.pool.new
+    ol.conv.conv2d(x, w + 1, add=x, key=KEY)
+    monkeypatch.setattr(ol.runner.pool, "take", lambda *asked: ol.runner.pool.new(*asked))
     monkeypatch.setattr(
-        ol.runner.pool, "take", lambda *asked: buffers.append(take(*asked)) or buffers[-1]
+        ol.runner.pool, "new", lambda *asked: buffers.append(new(*asked)) or buffers[-1]
     )
-    for _ in range(2):
+    for corner in range(2):
+        w[0, 0] = corner
         ol.conv.conv2d(x, w, add=x, key=KEY)
-        buffers.pop()  # the command list
     assert len(buffers) == 8
     blocks = np.frombuffer(b"".join(buffer.memory for buffer in buffers), "V16")
     assert np.unique(blocks).size == blocks.size
@@ -163,7 +165,9 @@ def test_a_kept_result_holds_nothing_of_an_earlier_call(ol, buffer_bytes):
     ol.runner.max_buffer_bytes = buffer_bytes
     for job in (
         lambda: ol.conv.conv2d(zeros, np.ones((5, 8, 1, 1), int), **kept),
+        lambda: ol.conv.conv2d(zeros[:5], np.ones((5, 1, 3, 3), int), groups=5, **kept),
         lambda: ol.conv.max_pool2d(zeros, 1, **kept),
+        lambda: ol.conv.max_pool2d(zeros[:5, :, :32], 1, **kept),
         lambda: ol.conv.global_avg_pool2d(zeros, **kept),
     ):
         ol.dma.write_scratchpad(0, b"\x17" * 1024 * ol.parameters["scratchpad_kib"])
@@ -218,11 +222,51 @@ def test_filters_are_stored_as_the_manual_says(ol, reference, samples, bits):
     assert_array_equal(ol.conv.conv2d(layer["x"], stored, key=KEY), reference.conv2d(**layer))
 
 
+@pytest.mark.parametrize("bits", [16, 8, 4])
+def test_filters_in_groups_are_stored_as_the_manual_says(samples, bits):
+    layer, block = samples(5).layer((21, 4, 5), 70, (2, 3), bits, groups=7), 128 // bits
+    firsts = np.arange(70) // 10 * 3
+    starts = firsts[::block].repeat(block)[:70] // 4 * 4
+    spread = np.zeros((70, max(firsts + 3 - starts), 2, 3), int)
+    for k, at in enumerate(firsts - starts):
+        spread[k, at : at + 3] = layer["w"][k]
+    stored = encrypted_filters(layer, groups=7)
+    assert (stored.version, stored.groups, stored.shape) == (2, 7, (70, 3, 2, 3))
+    assert opened(stored) == opened(encrypted_filters(layer | {"w": spread}))
+
+
+@pytest.mark.parametrize("bits", [16, 8, 4])
+def test_depthwise_filters_are_stored_as_the_manual_says(samples, bits):
+    layer = samples(5).layer((6, 4, 5), 6, (2, 3), bits, groups=6)
+    w, nibbles = np.pad(layer["w"], [(0, 2), (0, 0), (0, 0), (0, 0)]).reshape(8, 6), bits // 4
+    blocks = np.zeros((2, 512), np.uint8)
+    for (k, tap), n, copy in itertools.product(np.ndindex(w.shape), range(nibbles), range(2)):
+        nibble = (w[k, tap] + 2 ** (bits - 1)) >> (bits - 4 - 4 * n) & 15
+        place = 32 * tap + 16 * copy + 4 * (k % 4) + n
+        blocks[k // 4, place // 2] |= nibble << 4 * (place % 2)
+    for k, copy in np.ndindex(6, 2):
+        word = int(layer["bias"][k] - 32768 * w[k].sum()) % 2**56 | int(layer["shift"][k]) << 56
+        blocks[k // 4, 128:].view("<u8")[2 * (k % 4) + copy] = word
+    assert opened(encrypted_filters(layer, groups=6)) == blocks.tobytes()
+
+
+@pytest.mark.parametrize("shape", [(4, 7, 2), (3, 300, 64), (4, 9000, 5)])
+@pytest.mark.parametrize("first", [0, 2**64 - 3, 2**128 - 5])
+def test_many_sectors_are_each_one_xts_unit(samples, shape, first):
+    x = samples(7).tensor(*shape)
+    stored = EncryptedTensor.encrypt(x, KEY, first)
+    plain = np.frombuffer(opened(stored), "<i2").reshape(shape[1], -1, 4)
+    assert_array_equal(plain[:, : shape[2], : shape[0]].transpose(2, 0, 1), x)
+    assert_array_equal(stored.decrypt(KEY), x)
+
+
 def test_tags_are_as_the_manual_says():
     tensor = EncryptedTensor.encrypt(np.ones((3, 4, 5), np.int16), KEY, first_sector=77)
     filters = EncryptedFilters.encrypt(np.ones((1, 2, 3, 4), int), KEY, None, 8, first_sector=9)
     tag_key = hmac.digest(KEY, b"fulgurite-tensor tag", "sha256")
-    for stored, line in ((tensor, b"77 3 4 5\n"), (filters, b"9 1 2 3 4 8\n")):
+    grouped = EncryptedFilters.encrypt(np.ones((6, 2, 3, 4), int), KEY, first_sector=9, groups=3)
+    lines = b"77 3 4 5\n", b"9 1 2 3 4 8\n", b"9 6 2 3 4 16 3\n"
+    for stored, line in zip((tensor, filters, grouped), lines, strict=True):
         assert stored.tag == hmac.digest(tag_key, line + stored.data, "sha256").hex()
 
 

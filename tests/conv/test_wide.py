@@ -1,4 +1,4 @@
-"""The wide array: a patch of outputs and two blocks of filters, fed line by line."""
+"""The wide array: more than four pixels, and two blocks of filters at once."""
 
 import numpy as np
 import pytest
@@ -6,11 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from fulgurite import HardwareError
 from fulgurite.design.overlays import configure
 
 KEY = bytes(range(32))
-LATENCY = 40  # from the queue, through the pipeline and back
 
 
 @pytest.fixture
@@ -20,7 +18,7 @@ def wide(overlay):
 
 @pytest.fixture
 def cramped(overlay):
-    """Two rows, on both kinds of slice, with memories that cut layers into tiles and chunks."""
+    """Six pixels, on both kinds of slice, with memories that cut layers into tiles and chunks."""
     sizes = {"conv_pixels": 6, "conv_dsps": 512, "conv_weight_kib": 32, "scratchpad_kib": 32}
     return overlay("vision", "kv260", **sizes)
 
@@ -93,31 +91,6 @@ def test_pooling(wide, reference, samples, seed):
     assert_array_equal(mean, reference.avg_pool2d(x, *window, counted))
 
 
-@pytest.mark.parametrize(
-    ("side", "stride", "clocks_a_row"),
-    [(3, 1, 3), (3, 2, 3), (5, 1, 5), (7, 2, 7), (1, 1, 3), (5, 2, 7), (7, 1, 9), (3, 3, 6)],
-)
-def test_a_run_takes_a_clock_a_tap_and_at_least_three(wide, bench, side, stride, clocks_a_row):
-    def clocks(height):
-        window = {"window_height": side, "window_width": side, "stride": stride, "groups": 50}
-        return bench(wide).run(bench.convolve(**window, height=height, width=6, output_groups=0))
-
-    assert clocks(6) - clocks(3) == 2 * 50 * side * clocks_a_row
-
-
-@pytest.mark.parametrize(("height", "rows"), [(1, [1]), (3, [3]), (5, [3, 2])])
-def test_only_the_rows_that_exist_are_drained(wide, bench, height, rows):
-    command = bench.convolve(height=height, width=3, output_groups=0)
-    assert bench(wide).run(command) == 1 + 16 * 3 * sum(rows) + LATENCY
-
-
-@pytest.mark.parametrize(("precision", "groups"), [(3, 1), (1, 9), (2, 5), (1, 0)])
-def test_columns_that_the_array_lacks_are_a_bad_command(wide, bench, precision, groups):
-    with pytest.raises(HardwareError) as failure:
-        bench(wide).run(bench.convolve(precision=precision, output_groups=groups))
-    assert failure.value.fault == "bad_command"
-
-
 def test_a_secure_call_wipes_both_halves_of_the_weights(cramped, bench, samples):
     layer = samples(2).layer((8, 3, 3), 64, 3, 4)
     cramped.conv.conv2d(**layer)
@@ -142,7 +115,7 @@ def test_tall_layers_go_round_the_ring(
     assert_array_equal(cramped.conv.conv2d(**layer, key=key), reference.conv2d(**layer))
 
 
-@pytest.mark.parametrize("pixels", [0, 5, 8, 10])
+@pytest.mark.parametrize("pixels", [0, 10])
 def test_other_sizes_are_refused(pixels):
-    with pytest.raises(ValueError, match="1 to 4, 6 or 9"):
+    with pytest.raises(ValueError, match="conv_pixels must be 1 to 9"):
         configure("vision", "kv260", conv_pixels=pixels)

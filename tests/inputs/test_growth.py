@@ -12,8 +12,7 @@ from fulgurite import Network
 from fulgurite.applications.seizures import read_recording
 from fulgurite.applications.seizures.recording import within
 from fulgurite.cli import main
-from fulgurite.drivers.conv.batches import laid_out
-from fulgurite.drivers.conv.sectors import Grid
+from fulgurite.drivers.conv.planning import laid_out
 
 from . import samples
 from .caps import GIB, capped
@@ -186,10 +185,9 @@ def test_a_file_of_many_chunks_takes_no_more_memory(tmp_path, monkeypatch, comma
 
 
 def test_a_deep_networks_tensors_are_laid_out_without_comparing_all_pairs():
-    layers, room = 10_000, np.zeros(256, np.uint8)
-    lives = [range(layers + 1)] * layers + [range(at, at + 2) for at in range(layers)]
-    total = capped(lambda: laid_out({Grid(room): life for life in lives})[1], GIB, 3)
-    assert total == 256 * (layers + 2)  # each layer's filters, and two tensors in turn
+    layers = 10_000
+    blocks = {at: (256, range(at, at + 2)) for at in range(layers)}
+    assert capped(lambda: laid_out(blocks)[1], GIB, 3) == 2 * 256  # two tensors in turn
 
 
 def test_times_are_placed_among_spans_without_a_pass_for_each():

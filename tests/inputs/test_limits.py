@@ -175,7 +175,7 @@ PAST_THE_LIMIT = {
     "shake": ("17,179,869,184", lambda ols: ols.crypto.keccak.shake(b"", 16 * GIB + 1)),
     "kernel": ("at most 16", lambda ols: conv(ols, w=(1, 1, 17, 1))),
     "products": ("65,536", lambda ols: conv(ols, w=(1, 65537, 1, 1))),
-    "stride": ("1 to 3", lambda ols: conv(ols, stride=4)),
+    "groups": ("65,536", lambda ols: conv(ols, w=(2, 40_000, 1, 1), groups=2)),
     "padding": ("1,024", lambda ols: conv(ols, padding=1025)),
     "result": ("17,179,869,184", lambda ols: conv(ols, (1, 1, 1), (2048, 1, 1, 1), padding=1024)),
     "mean": ("1,048,576", lambda ols: ols.vision.conv.global_avg_pool2d(pixels(1, 1025, 1024))),

@@ -53,12 +53,13 @@ def test_a_list_that_samples_while_it_convolves_is_stopped(ol, monkeypatch):
             add(commands, Sample(key_slot=0, log_degree=13, area=0, label=0), after)
         return add(commands, command, after)
 
-    def run_with_seed(call, commands):
+    def run_with_seed(call, *plan):
         slots.append(call.load_key(bytes(32), KeyKind.SEED))
-        run(call, commands)
+        run(call, *plan)
 
     monkeypatch.setattr(CommandList, "add", add_beside)
     monkeypatch.setattr(Call, "run", run_with_seed)
     with pytest.raises(fulgurite.HardwareError) as stopped:
         ol.conv.conv2d(np.ones((4, 32, 32), np.int16), np.ones((8, 4, 1, 1), int))
+    ol.free()  # of the changed list
     assert (stopped.value.fault, slots) == ("collision", [0])

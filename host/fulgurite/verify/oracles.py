@@ -46,14 +46,20 @@ def conv2d(
     w: NDArray[Any],
     bias: ArrayLike = 0,
     shift: ArrayLike = 0,
-    stride: int = 1,
-    padding: int = 0,
+    stride: int | tuple[int, int] = 1,
+    padding: int | tuple[int, int] = 0,
     add: ArrayLike = 0,
     relu: bool = False,
+    groups: int = 1,
+    dilation: int | tuple[int, int] = 1,
 ) -> NDArray[np.int64]:
-    padded = np.pad(x.astype(np.float64), [(0, 0)] + 2 * [(padding, padding)])
-    windows = sliding_window_view(padded, w.shape[1:])[0, ::stride, ::stride]
-    sums = np.tensordot(w, windows, axes=([1, 2, 3], [2, 3, 4]))  # exact: far below 2^53
+    edges, step, gap = (np.broadcast_to(each, 2) for each in (padding, stride, dilation))
+    padded = np.pad(x.astype(np.float64), [(0, 0), *((edge, edge) for edge in edges)])
+    spans = sliding_window_view(padded, (1, *(np.array(w.shape[2:]) - 1) * gap + 1))
+    windows = spans[:, :: step[0], :: step[1], 0, :: gap[0], :: gap[1]]
+    pairs = zip(np.split(w, groups), np.split(windows, groups), strict=True)
+    # Exact: far below 2^53.
+    sums = np.concatenate([np.tensordot(*pair, axes=([1, 2, 3], [0, 3, 4])) for pair in pairs])
     biases, shifts = (np.asarray(a, np.int64).reshape(-1, 1, 1) for a in (bias, shift))
     halves = np.where(shifts > 0, np.int64(1) << np.maximum(shifts - 1, 0), 0)
     rounded = (sums.astype(np.int64) + biases + halves) >> shifts

@@ -28,9 +28,7 @@ class Kernel(NamedTuple):
         count = checks.filter_shape(self.shape)[0]
         if count % self.groups:
             raise ValueError(f"w's {count:,} filters do not make {self.groups:,} equal groups")
-        layout = self.stored_layout()
-        terms = ((layout.groups - 1) * LANES + 1) * layout.height * layout.width
-        if terms > checks.MAX_TERMS:
+        if not _sums_fit(self.stored_layout()):
             raise ValueError(
                 f"with groups, C·kh·kw is at most {checks.MAX_TERMS:,} for all the channels that"
                 f" {self.block} neighbouring filters read"
@@ -55,12 +53,11 @@ class Kernel(NamedTuple):
 
     def layout(self, some: range, chip: Chip, source_paired: bool, paired: bool) -> FilterLayout:
         """Of those filters, for a source that starts with their `channels_read`."""
-        each, wide = self.shape[0] // self.groups, chip.blocks * self.block
-        blocks = chip.blocks if self.groups == 1 or not (self.stored or each % wide) else 1
+        blocks = chip.blocks
+        if self.groups > 1 and (self.stored or not _sums_fit(self._compact(some, blocks))):
+            blocks = 1  # each then reads only its own channels
         if not self.stored:
-            forms = {"source_paired": source_paired, "paired": paired}
-            window = self.shape[2], self.shape[3]
-            return layout_for(self._blank(some), window, _VALUE_BITS, unit_blocks=blocks, **forms)
+            return self._compact(some, blocks, source_paired, paired)
         whole, own = self.stored_layout(), self.blocks_of(some)
         bands = whole.bands and whole.bands[own.start : own.stop]
         return replace(
@@ -93,6 +90,13 @@ class Kernel(NamedTuple):
         weights, bias, shift = own
         return Filters(weights, bias, shift, self.bits, self._firsts(some))
 
+    def _compact(
+        self, some: range, blocks: int, source_paired: bool = False, paired: bool = False
+    ) -> FilterLayout:
+        forms = {"source_paired": source_paired, "paired": paired}
+        window = self.shape[2], self.shape[3]
+        return layout_for(self._blank(some), window, _VALUE_BITS, unit_blocks=blocks, **forms)
+
     def _blank(self, some: range) -> Filters:
         weights = np.broadcast_to(np.int8(0), (len(some), *self.shape[1:]))
         none = weights[:, 0, 0, 0]
@@ -103,3 +107,8 @@ class Kernel(NamedTuple):
             return None
         group = np.arange(some.start, some.stop) // (self.shape[0] // self.groups)
         return np.asarray(group * self.shape[1] - self.channels_read(some).start)
+
+
+def _sums_fit(layout: FilterLayout) -> bool:
+    """The array's sums have room to spare for the channels that only fill up a word or a pair."""
+    return ((layout.groups - 1) * LANES + 1) * layout.height * layout.width <= checks.MAX_TERMS

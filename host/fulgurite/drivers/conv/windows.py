@@ -76,7 +76,8 @@ class Windows:
             return
         layout, chip = work.filters, self.graph.chip
         units = range(words.start // layout.unit_words, ceil_div(words.stop, layout.unit_words))
-        most = 1 if layout.bands else max(chip.pages * SECTOR_ROWS // 8 // layout.block_rows, 1)
+        alone = layout.bands or not (layout.depthwise or layout.unit_blocks == chip.blocks)
+        most = 1 if alone else max(chip.pages * SECTOR_ROWS // 8 // layout.block_rows, 1)
         most = min(most, _most("output_groups") // layout.unit_words)
         for some in pieces(units, ceil_div(len(units), ceil_div(len(units), most))):
             filters, uses = self._filters(work, some, words.stop, chunk)

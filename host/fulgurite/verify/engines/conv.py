@@ -16,6 +16,7 @@ from ..answer import Answer
 from ..checks import Checks
 from ..dice import Dice
 from ..expect import expect_equal, expect_fault, expect_stop, run_list
+from .conv_layers import layers_answer
 
 
 def answers(overlay: Overlay) -> Iterator[Answer]:
@@ -35,6 +36,13 @@ def answers(overlay: Overlay) -> Iterator[Answer]:
         yield Answer(name, call, expected)
         if "aes" in overlay.engines:
             yield Answer(f"{name}, under XTS", partial(call, key=rng.bytes(64)), expected)
+
+    w = rng.integers(-128, 128, (6, 1, 3, 3))
+    options = {"shift": 10, "padding": 2, "groups": 6, "dilation": 2}
+    call = partial(overlay.conv.conv2d, x, w, weight_bits=8, **options)
+    yield Answer("3×3 depthwise layer, dilated", call, oracles.conv2d(x, w, **options))
+    for bits in (16, 8):
+        yield layers_answer(overlay, Dice(bits), bits, None)
 
     largest = oracles.pool2d(x, 2, stride=2, padding=0, average=False)
     yield Answer("2×2 maximum", lambda: overlay.conv.max_pool2d(x, 2, stride=2), largest)
@@ -56,7 +64,8 @@ def _convolve(
     key: bytes | None = None,
     **options: Any,
 ) -> None:
-    w = rng.integers(-(1 << bits - 1), 1 << bits - 1, (filters, image[0], side, side))
+    depth = image[0] // options.get("groups", 1)
+    w = rng.integers(-(1 << bits - 1), 1 << bits - 1, (filters, depth, side, side))
     bias = rng.integers(-(1 << 46), 1 << 46, filters) >> rng.integers(47, size=filters)
     shift = np.where(rng.random(filters) < 0.5, bits + 2, rng.integers(64, size=filters))
     x = _tensor(rng, *image)
@@ -68,7 +77,7 @@ def _keep_and_drop_sums(overlay: Overlay) -> None:
     """Bare commands on whatever the chip holds: only large jobs make the driver keep its sums."""
     loops = ("window_height", "window_width", "source_height", "source_width", "width", "groups")
     window = dict.fromkeys(loops, 2) | {"stride": 1, "height": 1, "destination": 64}
-    convolve = dict.fromkeys(Convolve.FIELDS, 0) | window | {"output_groups": 3}
+    convolve = dict.fromkeys(Convolve.FIELDS, 0) | window | {"output_groups": 3, "relu": 1}
     pool = dict.fromkeys(Pool.FIELDS, 0) | window | {"average": 1}
     commands = CommandList()
     for keeps in (1, 0, 1):
@@ -100,6 +109,12 @@ def exercise(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:
         _convolve(overlay, rng, (6, height, width), 34, 3, bits, padding=1, add=add)
     _convolve(overlay, rng, (3, height + 4, width), 9, 7, 8, stride=2, padding=3, relu=True)
     _convolve(overlay, rng, (5, height, width), 3, 1, 4, stride=3)
+    for bits in (16, 8):
+        answer = layers_answer(overlay, Dice(int(rng.integers(1 << 32))), bits, None)
+        expect_equal(answer.name, answer.call(), answer.expected)
+    for groups in (1, 4):  # no command reaches so far, so several share each sum
+        far = {"dilation": (1, 2049), "padding": (0, 1024)}
+        _convolve(overlay, rng, (4, 2, 3), 4, 2, 8, groups=groups, **far)
     _keep_and_drop_sums(overlay)
     _stop_at_clipping(overlay)
     _convolve(overlay, rng, (4, 5, 70 if full else 6), 8, 5, 16, key=key(32))
@@ -110,7 +125,7 @@ def exercise(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:
     overlay.conv.avg_pool2d(image, 3, stride=2, padding=1)
     overlay.conv.avg_pool2d(image, 2, padding=1, count_padding=True)
     overlay.conv.global_avg_pool2d(image)
-    if full:  # these two keep their sums from one command to the next
+    if full:
         overlay.conv.global_avg_pool2d(_tensor(rng, 3, 40, 70), key=key(64))
         _convolve(overlay, rng, (4 * 43, 7, 8), 5, 7, 16)
 
@@ -131,13 +146,17 @@ def _key(overlay: Overlay, dice: Dice) -> bytes | None:
 
 def conv2d(overlay: Overlay, dice: Dice) -> Answer:
     side, bits, filters = dice.pick((1, 2, 3, 3, 5)), dice.pick((4, 8, 16)), dice.size(1, 70)
-    padding = dice.number(0, side // 2)
-    x = _image(dice, side, padding)
-    w = _signed(dice, bits, filters, len(x), side, side)
+    padding, dilation = dice.number(0, side // 2), dice.pick((1, 1, 1, 2, 3))
+    x = _image(dice, (side - 1) * dilation + 1, padding)
+    groups = dice.pick([1, 1, *(each for each in range(2, len(x) + 1) if len(x) % each == 0)])
+    filters = groups * max(filters // groups**2, 1)
+    w = _signed(dice, bits, filters, len(x) // groups, side, side)
     options: dict[str, Any] = {
         "bias": _signed(dice, bits + 15, filters),
         "shift": bits + dice.secret_numbers(-2, 3, filters),
-        "stride": dice.size(1, 3),
+        "stride": (dice.size(1, 5), dice.size(1, 5)),
+        "groups": groups,
+        "dilation": dilation,
         "padding": padding,
         "relu": dice.flip(),
     }
@@ -174,7 +193,7 @@ def conv2d_at_an_end(overlay: Overlay, dice: Dice) -> Answer:
 
 
 def pool2d(overlay: Overlay, dice: Dice) -> Answer:
-    size, stride, average = dice.number(1, 4), dice.number(1, 3), dice.flip()
+    size, stride, average = dice.number(1, 4), dice.number(1, 5), dice.flip()
     padding = dice.number(0, size // 2)
     x, pool = _image(dice, size, padding), "avg_pool2d" if average else "max_pool2d"
     call = partial(getattr(overlay.conv, pool), x, size, stride, padding, key=_key(overlay, dice))
@@ -188,9 +207,13 @@ def global_average(overlay: Overlay, dice: Dice) -> Answer:
     return Answer(str(x.shape), call, np.floor(x.mean(axis=(1, 2), keepdims=True) + 0.5))
 
 
+def layers(overlay: Overlay, dice: Dice) -> Answer:
+    return layers_answer(overlay, dice, dice.pick((8, 16)), _key(overlay, dice))
+
+
 CHECKS = Checks(
     answers=answers,
     exercise=exercise,
-    trials=(conv2d, conv2d, conv2d, conv2d_at_an_end, pool2d, pool2d, global_average),
+    trials=(conv2d, conv2d, conv2d, conv2d_at_an_end, layers, pool2d, pool2d, global_average),
     splits_data=False,
 )
