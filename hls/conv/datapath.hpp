@@ -38,8 +38,8 @@ constexpr std::uint32_t nibble_of(std::uint32_t column, int channel) {
   return (column >> (4 * channel)) & 0xfU;
 }
 
-constexpr std::uint64_t times_bit(std::uint64_t value, std::uint32_t bits, int index) {
-  return ((bits >> index) & 1U) != 0 ? value : 0;
+constexpr std::uint32_t times_bit(std::uint32_t value, std::uint32_t bits, int index) {
+  return value & (0 - ((bits >> index) & 1U));
 }
 
 // Two products from one 16 x 24 bit multiplier.
@@ -93,6 +93,12 @@ template <int Width>
 std::int64_t saturate(std::int64_t value) {
   const auto limit = static_cast<std::int64_t>(low_mask(Width - 1));
   return in_range<Width>(value) ? value : limit ^ (value >> 63);
+}
+
+// The same as !in_range<Width>(value >> shift), with no shifter.
+template <int Width>
+bool overflows(std::int64_t value, unsigned shift) {
+  return (static_cast<std::uint64_t>(value ^ (value >> 63)) & ~low_mask(Width - 1) << shift) != 0;
 }
 
 // The fixed points of the way from a sum to a result.
