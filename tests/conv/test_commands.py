@@ -103,14 +103,8 @@ def test_random_lists_always_end(overlay, bench, reference, samples, board):
             fields["average"] &= not (fields["narrow"] or fields["source_paired"])
         return kind(**fields)
 
-    faults = []
-    for _ in range(100):
-        try:
-            assert bench(ol).run(*(command() for _ in range(4))) < 4 * 10_000
-            faults.append(None)
-        except HardwareError as error:  # random strides put some windows in one bank
-            faults.append(error.fault)
-    assert set(faults) <= {None, "collision"} and faults.count(None) > 25
+    for _ in range(60):
+        assert bench(ol).run(*(command() for _ in range(10))) < 10 * 5000
     layer = samples(0).layer((5, 4, 7), 9, 3, 8)
     assert_array_equal(ol.conv.conv2d(**layer), reference.conv2d(**layer))
 

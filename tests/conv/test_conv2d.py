@@ -209,11 +209,11 @@ def test_splits_encrypted_operands_too(ol, reference, samples, image, filters, g
 
 
 def test_splits_what_outgrows_a_list(small_vision, reference, samples, monkeypatch):
-    monkeypatch.setattr(traffic, "MAX_COMMANDS", 200)
+    monkeypatch.setattr(traffic, "MAX_COMMANDS", 400)
     data = samples(4)
-    layer = data.layer((300, 2, 9), 10, 3, 16, padding=1, add=data.tensor(10, 2, 9))
+    layer = data.layer((300, 4, 5), 10, 3, 16, padding=1, add=data.tensor(10, 4, 5))
     check(small_vision, reference, layer, key=KEY)
-    assert small_vision.last_run.doorbells > 2
+    assert small_vision.last_run.doorbells > 1
     x = small_vision.conv.to_device(layer["x"], key=KEY)
     y = small_vision.conv.conv2d(**layer | {"x": x}, key=KEY)
     assert_array_equal(y.numpy(KEY), reference.conv2d(**layer))

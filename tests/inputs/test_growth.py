@@ -39,14 +39,18 @@ def messages(load, size):
     return ol, partial(ol.keccak.aead(KEY[:16]).encrypt_many, batch)
 
 
+def _planned_anew(ol, *arguments, **options):
+    return ol, lambda: (ol.free(), ol.conv.conv2d(*arguments, **options))
+
+
 def rows(load, size):
     ol, w = load("vision"), np.ones((4, 4, 3, 3), np.int8)
-    return ol, partial(ol.conv.conv2d, np.ones((4, size, 64), np.int16), w, padding=1, key=KEY)
+    return _planned_anew(ol, np.ones((4, size, 64), np.int16), w, padding=1, key=KEY)
 
 
 def filters(load, size):
     ol, w = load("vision"), np.ones((size, 16, 3, 3), np.int8)
-    return ol, partial(ol.conv.conv2d, np.ones((16, 8, 8), np.int16), w)
+    return _planned_anew(ol, np.ones((16, 8, 8), np.int16), w)
 
 
 def _chain(blocks):
