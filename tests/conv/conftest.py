@@ -3,6 +3,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fulgurite.commands import CommandList
+from fulgurite.design.engines.conv import blocks_of
 from fulgurite.layouts.conv import Convolve, Pool
 
 
@@ -10,15 +11,21 @@ class Reference:
     """The definitions, in int64 and with nothing of the driver's."""
 
     @staticmethod
-    def windows(x, size, stride, padding, fill):
-        rows, columns = np.broadcast_to(padding, 2)
+    def windows(x, size, stride, padding, fill, dilation=1):
+        (rows, columns), step, gap = (np.broadcast_to(v, 2) for v in (padding, stride, dilation))
         edges = [(0, 0), (rows, rows), (columns, columns)]
         padded = np.pad(x.astype(np.int64), edges, constant_values=fill)
-        return sliding_window_view(padded, np.broadcast_to(size, 2), (1, 2))[:, ::stride, ::stride]
+        spans = sliding_window_view(padded, (np.broadcast_to(size, 2) - 1) * gap + 1, (1, 2))
+        return spans[:, :: step[0], :: step[1], :: gap[0], :: gap[1]]
 
-    def conv2d(self, x, w, bias=0, weight_bits=16, shift=0, stride=1, padding=0, add=0, relu=False):
-        windows = self.windows(x, w.shape[2:], stride, padding, 0)
-        sums = np.einsum("kcij,cyxij->kyx", w.astype(np.int64), windows)
+    def conv2d(
+        self, x, w, bias=0, weight_bits=16, shift=0, stride=1, padding=0, add=0, relu=False, **more
+    ):
+        windows = self.windows(x, w.shape[2:], stride, padding, 0, more.pop("dilation", 1))
+        groups = more.pop("groups", 1)
+        assert not more
+        pairs = zip(np.split(w.astype(np.int64), groups), np.split(windows, groups), strict=True)
+        sums = np.concatenate([np.einsum("kcij,cyxij->kyx", *pair) for pair in pairs])
         sums += np.reshape(bias, (-1, 1, 1))
         shift = np.reshape(shift, (-1, 1, 1))
         half = (np.uint64(1) << shift.astype(np.uint64) >> np.uint64(1)).astype(np.int64)
@@ -50,7 +57,8 @@ class Samples:
 
     def layer(self, image, filters, kernel, bits, **options):
         """Arguments of conv2d, with shifts that leave most results unclipped."""
-        w = self.signed(bits, filters, image[0], *np.broadcast_to(kernel, 2))
+        depth = image[0] // options.get("groups", 1)
+        w = self.signed(bits, filters, depth, *np.broadcast_to(kernel, 2))
         shift = bits + int(np.log2(w[0].size)) // 2
         return {
             "x": self.tensor(*image),
@@ -93,11 +101,17 @@ class Bench:
 
     def weight_ram_is_blank(self):
         """No command reads it out, so its rows are used as scales, whose offsets then show."""
-        firsts = range(0, self.ol.parameters["conv_weight_kib"] * 16, 4)
-        fields = {"output_groups": 8, "destination_group_pitch": 1}
+        blocks = blocks_of(self.ol.parameters["conv_pixels"])
+        firsts = range(0, self.ol.parameters["conv_weight_kib"] * 16 // blocks, 4)
+        fields = {"output_groups": 8 * blocks, "destination_group_pitch": 1}
         self.ol.dma.write_scratchpad(0, b"\x00\x80" * 4)  # this pixel adds nothing to a sum
-        self.run(*(self.convolve(**fields, scales=row, destination=1 + 2 * row) for row in firsts))
-        return not any(self.ol.dma.read_scratchpad(8, 64 * len(firsts)))
+        self.run(
+            *(
+                self.convolve(**fields, scales=row, destination=1 + 2 * blocks * row)
+                for row in firsts
+            )
+        )
+        return not any(self.ol.dma.read_scratchpad(8, 64 * blocks * len(firsts)))
 
 
 @pytest.fixture
