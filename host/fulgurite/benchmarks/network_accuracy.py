@@ -38,7 +38,7 @@ def measure(overlay: Overlay, name: str) -> list[Measurement]:
         " host's model of the engine, which the overlay equals on the first",
         overlay.name,
         overlay.board,
-        cycles=int(overlay.last_run.cycles),
+        cycles=0,
     )
     return [
         row(
