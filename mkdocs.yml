@@ -67,6 +67,7 @@ nav:
       - reference/limits.md
       - reference/formats.md
       - reference/networks.md
+      - reference/compiler.md
       - reference/applications.md
       - reference/commands.md
       - reference/measuring.md

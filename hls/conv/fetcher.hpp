@@ -1,5 +1,7 @@
 // Reads a tap's pixels from the scratchpad, a line for each window, and puts padding around them.
 // Each tile gets an unsigned word: the same one, or for depthwise pairs one of the line's two.
+//
+// A port holds its last line, so a tap that needs the same one leaves the banks to the DMA.
 #pragma once
 
 #include "../common/select.hpp"
@@ -66,6 +68,7 @@ class Fetcher {
     counts_padding_ = !mode_.pools || fields.count_padding;
     const unsigned zero = fields.narrow ? fields.padding << 8 | fields.padding : 0x8000U;
     padding_ = counts_padding_ ? zero : 0;
+    holding_ = 0;
     out_.other = {};  // which adds nothing, if the command has no other tensor
   }
 
@@ -78,11 +81,15 @@ class Fetcher {
       const bool reads = in.tap.valid && i < in.patch.count &&
                          Coordinate(corner.x + from.x) < width_ &&
                          Coordinate(corner.y + from.y) < height_;
-      out_.reads[i] = {Bit(reads), scratchpad::LineAddress(address / 2)};
+      const bool other = i == 0 && in.other.enable;
+      const scratchpad::LineAddress line(address / 2);
+      const bool held = holding_.bit(i) && line == out_.reads[i].address;
+      out_.reads[i].enable = other || (reads && !held);
+      if (other || reads) out_.reads[i].address = other ? in.other.address / 2 : +line;
       inside |= unsigned{reads} << i;
       odd |= (address & 1U) << i;
     }
-    if (in.other.enable) out_.reads[0] = {Bit(true), scratchpad::LineAddress(in.other.address / 2)};
+    holding_ = holding_ | inside;
     return {in.tap.valid, in.other.enable, Lanes(inside), Lanes(odd), in.tap.weights};
   }
 
@@ -106,6 +113,7 @@ class Fetcher {
   Mode mode_;
   Count height_, width_;
   Bit counts_padding_;
+  Lanes holding_;  // a line of this command
   Bits<16> padding_, fill_;
   std::array<Route, 1 + scratchpad::kLineReadLatency> routes_;
   Out out_;

@@ -124,7 +124,7 @@ class Walker {
 
   void next_tap() {
     const bool closes = taps_.last();
-    taps_.advance(mode_.source_paired);
+    taps_.advance();
     weights_ = closes ? +first_tap_ : weights_ + tap_quarters_;
     if (!closes) return;
     results_.begin(blocks_, out_.patch.count, out_.patch.last);

@@ -77,17 +77,19 @@ class PatchWalker {
   Patch<Config> patch_;
 };
 
-// In the order [group][row][column], as the weights are stored.
+// In the order [group][row][column], or [pair][row][column][word], as the weights are stored.
 class TapWalker {
  public:
   bool first() const { return !begun_; }
-  bool last() const { return columns_.last() && rows_.last() && groups_.last(); }
+  bool last() const { return ends_pixel() && columns_.last() && rows_.last() && groups_.last(); }
   Corner offset() const { return {WordAddress(row_address_ + x_ + odd_), x_, y_}; }
 
   void latch(const Convolve& fields, bool pools) {
     height_ = fields.window_height;
     width_ = fields.window_width;
-    group_count_ = pools ? 1U : +fields.groups;
+    paired_ = fields.source_paired && !pools;
+    group_count_ = pools ? 1U : paired_ ? (fields.groups + 1) / 2 : +fields.groups;
+    ends_odd_ = fields.groups;
     row_pitch_ = fields.source_row_pitch;
     group_pitch_ = fields.source_group_pitch;
     dilation_ = fields.row_gap + 1;
@@ -108,12 +110,14 @@ class TapWalker {
     group_address_ = row_address_ = block_address_;
   }
 
-  void advance(bool paired) {
+  void advance() {
     begun_ = !last();
+    odd_ = !ends_pixel();
+    if (odd_) return;
     x_ = columns_.last() ? 0 : x_ + column_dilation_;
     if (columns_.last()) {
       y_ = rows_.last() ? 0 : y_ + dilation_;
-      if (rows_.last()) next_group(paired);
+      if (rows_.last()) next_group();
       row_address_ = rows_.last() ? +group_address_ : row_address_ + row_step_;
       rows_.step(height_);
     }
@@ -121,18 +125,16 @@ class TapWalker {
   }
 
  private:
-  void next_group(bool paired) {
-    if (groups_.last()) {
-      group_address_ = block_address_;
-    } else if (odd_ || !paired) {
-      group_address_ += group_pitch_;
-    }
-    odd_ = paired && !odd_ && !groups_.last();
+  bool ends_pixel() const { return odd_ || !paired_ || (ends_odd_ && groups_.last()); }
+
+  void next_group() {
+    group_address_ = groups_.last() ? +block_address_ : group_address_ + group_pitch_;
     groups_.step(group_count_);
   }
 
   Bits<16> height_, width_;
-  Count group_count_;
+  Count group_count_;  // or of pairs
+  Bit paired_, ends_odd_;
   WordAddress row_pitch_, group_pitch_, row_step_;
   Bits<6> dilation_;
   Bits<12> column_dilation_;

@@ -24,6 +24,7 @@ struct WordRead {
   FULGURITE_PINS(enable, address)
 };
 
+// A port shows its line until the next answer.
 // With 32 banks, port i and port i + ceil(ports / 2) share multiplexers. Their lines must be the
 // same, or differ in their two lowest bits.
 struct LineRead {

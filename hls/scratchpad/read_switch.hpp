@@ -56,7 +56,7 @@ class ReadSwitch {
   struct Route {
     std::array<Bits<bits_for(kAll - 1)>, Config::kWordReads> bank;
     std::array<std::array<Pair, kClasses>, kSwitches> pair;
-    std::array<Bits<2>, Config::kLineReads> line_class;
+    std::array<Stream<Bits<2>>, Config::kLineReads> line_class;
     Stream<Pair> dma;
   };
 
@@ -69,7 +69,7 @@ class ReadSwitch {
     }
     for (int i = 0; i < Config::kLineReads; ++i) {
       const Pair pair(lines[i].address);
-      asked_.line_class[i] = pair % kClasses;
+      asked_.line_class[i] = {lines[i].enable, Bits<2>(pair % kClasses)};
       for (unsigned c = 0; c < kClasses; ++c) {
         const bool takes = i < kSwitches || (lines[i].enable && pair % kClasses == c);
         if (takes) asked_.pair[i % kSwitches][c] = pair / kClasses;
@@ -110,7 +110,7 @@ class ReadSwitch {
     for (unsigned bank = 0; bank < kAll; ++bank) held[bank / 2].word[bank % 2] = data[bank].word[0];
     for (int i = 0; i < Config::kWordReads; ++i) words_[i] = pick(data, answered_.bank[i]).word[0];
     for (int i = 0; i < Config::kLineReads; ++i) {
-      lines_[i] = pick(by_class_[i % kSwitches], line_classes_[i]);
+      if (line_classes_[i].valid) lines_[i] = pick(by_class_[i % kSwitches], line_classes_[i].data);
     }
     line_classes_ = answered_.line_class;
     for (unsigned c = 0; c < kClasses; ++c) {
@@ -128,7 +128,7 @@ class ReadSwitch {
   Route asked_, answered_;
   Words words_;
   std::array<std::array<Line, kClasses>, kSwitches> by_class_;
-  std::array<Bits<2>, Config::kLineReads> line_classes_;
+  std::array<Stream<Bits<2>>, Config::kLineReads> line_classes_;
   Lines lines_;
   Stream<Line> line_;
 };

@@ -115,7 +115,10 @@ def test_pooling_over_more_than_fits(ol, kernel):
 def test_clips_are_counted_for_each_image(overlay, board, bits, ends):
     source, rng = Tensor(21, 9, 7, bits), np.random.default_rng(1)
     layer = convolution(source, 27, (3, 3), rng, counts_above=ends[0], counts_below=ends[1])
-    ol, images = overlay("vision", board=board), noise(source, rng, 100 if (board, bits, ends) == ("pynq-z2", 8, (True, True)) else 2)
+    ol, images = (
+        overlay("vision", board=board),
+        noise(source, rng, 100 if (board, bits, ends) == ("pynq-z2", 8, (True, True)) else 2),
+    )
     found, expected = check(ol, [layer], [source], [layer.result.tensor], images)
     assert expected.all()
     np.testing.assert_array_equal(found, expected)

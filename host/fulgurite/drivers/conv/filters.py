@@ -37,6 +37,7 @@ class FilterLayout:
     gains: bool = False
     unit_blocks: int = 1
     bands: tuple[int, ...] | None = None  # the first group that each unit reads, if not 0
+    source_paired: bool = False  # a tap of the first group of a pair is followed by the second's
     stored: bool = False  # each block is whole sectors, as docs/reference/formats.md has them
 
     @cached_property
@@ -121,7 +122,14 @@ def layout_for(
     groups = int((ceil_div(np.maximum.reduceat(firsts, starts) + depth, lanes) - lowest).max())
     bands = tuple(lowest.tolist()) if lowest.any() else None
     return FilterLayout(
-        count, groups, *common, paired=paired, unit_blocks=unit.unit_blocks, bands=bands, **more
+        count,
+        groups,
+        *common,
+        paired=paired,
+        source_paired=source_paired,
+        unit_blocks=unit.unit_blocks,
+        bands=bands,
+        **more,
     )
 
 
@@ -180,15 +188,21 @@ def _dense_taps(filters: Filters, layout: FilterLayout) -> Bytes:
         bands = np.repeat(layout.bands or [0] * layout.units, lanes * layout.unit_words)[:count]
         channels = (filters.firsts - lanes * bands)[:, None] + np.arange(depth)
         banded[np.arange(count)[:, None], channels] = unsigned
-    tiles = _by_tile(banded.reshape(count, layout.groups, lanes, -1), layout, zero)
-    if layout.value_bits == 16:  # to [group][place][lane][tile][word][nibble][channel]
-        ordered = tiles.transpose(0, 4, 6, 3, 1, 2, 5)
-        return _as_bytes(np.stack(_nibbles(ordered, filters.bits), -2))
-    # To [group][place][outer or inner][lane][tile][cascade][odd filter, then even][channel].
-    split = tiles.reshape(len(tiles), TILES, LANES, 2, layout.groups, LANES, 2, -1)
-    even, odd = split.transpose(3, 0, 4, 7, 2, 1, 6, 5)
+    by_group = banded.reshape(count, layout.groups, lanes, -1).swapaxes(2, 3)
+    taps = by_group.reshape(count, -1, lanes)[:, _tap_order(layout)]
+    tiles = _by_tile(taps, layout, zero)
+    if layout.value_bits == 16:  # to [tap][lane][tile][word][nibble][channel]
+        return _as_bytes(np.stack(_nibbles(tiles.transpose(0, 4, 3, 1, 2, 5), filters.bits), -2))
+    # To [tap][outer or inner][lane][tile][cascade][odd filter, then even][channel].
+    split = tiles.reshape(len(tiles), TILES, LANES, 2, -1, LANES, 2)
+    even, odd = split.transpose(3, 0, 4, 2, 1, 6, 5)
     rows = np.stack([odd >> 4, even & 15], -2), np.stack([odd & 15, even >> 4], -2)
-    return _as_bytes(np.stack(rows, 3))
+    return _as_bytes(np.stack(rows, 2))
+
+
+def _tap_order(layout: FilterLayout) -> Integers:
+    group, place = np.divmod(np.arange(layout.taps), layout.height * layout.width)
+    return np.lexsort((group, place, group // (1 + layout.source_paired)))
 
 
 def _diagonal_taps(filters: Filters, layout: FilterLayout) -> Bytes:

@@ -100,7 +100,8 @@ class Piecewise:
                 axes = _taps(rows, ys), _taps(patch, xs)
                 read = unit if work.channelwise else range(first + some.start, first + some.stop)
                 source = self._source(work, image, axes, read)
-                tap = (some.start * rows.size + ys.start) * patch.size + xs.start
+                tap = some.start * rows.size * patch.size
+                tap += (ys.start * patch.size + xs.start) * len(some)
                 taps = len(some) * len(ys) * len(xs)
                 chunk = Chunk(some, tap, taps, tap + taps == len(groups) * rows.size * patch.size)
                 self.windows.compute(
@@ -126,12 +127,12 @@ class Piecewise:
                 and taps * quarters // 4 <= chip.pages * SECTOR_ROWS // 4
                 and (len(xs) == 1 or columns.dilation * slab <= MOST_COLUMN_DILATION)
             )
-            if fits or taps == 1:
+            least = slab, 1, 1  # pairs stay together
+            axis = next((at for at, span in enumerate(chunk) if len(span) > least[at]), None)
+            if fits or axis is None:
                 yield chunk
                 continue
-            axis = next(axis for axis, span in enumerate(chunk) if len(span) > 1)
-            step = slab if axis == 0 and len(some) > slab else 1  # pairs stay together
-            middle = ceil_div(len(chunk[axis]), 2 * step) * step
+            middle = ceil_div(len(chunk[axis]), 2 * least[axis]) * least[axis]
             for half in (chunk[axis][middle:], chunk[axis][:middle]):
                 a, b, c = (half if each == axis else span for each, span in enumerate(chunk))
                 stack.append((a, b, c))

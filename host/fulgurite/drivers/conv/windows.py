@@ -152,9 +152,7 @@ class Windows:
         )
         window, spacing = self._window(work, tiles, piece, first, word)
         window["destination_paired"] = layout.paired
-        window["source_paired"] = (
-            layout.paired if layout.depthwise else (work.source.paired and first % 2 == 0)
-        )
+        window["source_paired"] = layout.paired if layout.depthwise else layout.source_paired
         height, width = window["height"], window["width"]
         patches = best_patches(chip, spacing, height, width)
         fields = window | filters | {"pixels": patches.pixels, "wraps": patches.wraps}
