@@ -1,4 +1,6 @@
 // Pipelined sums, differences and Montgomery products. The prime stays the same while they work.
+//
+// With a modulus of zero they are plain arithmetic: sums wrap at 2^W, and a product is its top half.
 #pragma once
 
 #include <array>
@@ -41,11 +43,12 @@ class Subtractor {
   Bits<W> result_;
 };
 
-// One digit of a Montgomery product in four clocks: sum = (sum + digit * b) / 2^15 modulo q.
+// One digit of a Montgomery product in five clocks: sum = (sum + digit * b) / 2^15 modulo q.
+// The sum runs a clock behind the operands, which hides the first product's register.
 template <int W>
 class DigitStep {
  public:
-  static constexpr int kLatency = 4;
+  static constexpr int kLatency = 5;
 
   struct State {
     Bits<W> digits, b;  // the digits that are still to come, lowest first
@@ -53,21 +56,25 @@ class DigitStep {
   };
 
   State result() const { return {digits_.aged(), b_.aged(), result_}; }
+  // What the division is about to drop, which is zero unless the modulus is.
+  Digit dropped() const { return Digit(cancelled_.low[0]); }
 
   void tick(const State& in, Bits<W> q) {
     result_ = carry(cancelled_).without_low_digit();
-    cancelled_ = multiply_add(quotient_, q, sum_);
-    sum_ = carry(product_);
+    cancelled_ = add(multiple_, sum_.aged());
+    multiple_ = multiply(quotient_, q);
+    sum_.tick(carry(product_));
     quotient_ = quotient_digit(Digit(product_.low[0]), q);
-    product_ = multiply_add(Digit(in.digits), in.b, Long<W>::of(in.sum));
+    product_ = add(partial_, Long<W>::of(in.sum));
+    partial_ = multiply(Digit(in.digits), in.b);
     digits_.tick(Bits<W>(in.digits >> kDigitBits));
     b_.tick(in.b);
   }
 
  private:
   Delay<Bits<W>, kLatency> digits_, b_;
-  Columns<W> product_, cancelled_;
-  Long<W> sum_;
+  Columns<W> partial_, product_, multiple_, cancelled_;
+  Delay<Long<W>, 2> sum_;
   Digit quotient_;
   Bits<W + 1> result_;
 };
@@ -78,9 +85,11 @@ class Multiplier {
   static constexpr int kDigits = W / kDigitBits;
 
  public:
-  static constexpr int kLatency = kDigits * DigitStep<W>::kLatency + 1;
+  static constexpr int kLatency = kDigits * DigitStep<W>::kLatency + 2;
 
   Bits<W> result() const { return result_; }
+  // Digit i of a plain product's lower half, i + 1 steps' latency after the operands.
+  Digit low_digit(int i) const { return steps_[i].dropped(); }
 
   void tick(Bits<W> a, Bits<W> b, Bits<W> q) {
     result_ = reduce_once(steps_.back().result().sum, q);

@@ -29,6 +29,7 @@ class Butterfly {
   };
 
   Out outputs() const { return {sum_.result(), difference_.result()}; }
+  const Multiplier<W>& multiplier() const { return product_; }
 
   void tick(const In& in) {
     const Bits<W> q = in.modulus;
@@ -47,6 +48,35 @@ class Butterfly {
   Multiplier<W> product_;
   Adder<W> sum_;
   Subtractor<W> difference_;
+};
+
+// A butterfly of two digits that also shows the lower half of a plain product.
+class WholeButterfly {
+  static constexpr int kW = 2 * kDigitBits;
+  static constexpr int kRest = Multiplier<kW>::kLatency + kAddLatency;
+
+ public:
+  using In = Butterfly<kW>::In;
+  struct Out {
+    Bits<kW> sum, difference, low;
+    FULGURITE_PINS(sum, difference, low)
+  };
+
+  Out outputs() const {
+    const Butterfly<kW>::Out out = butterfly_.outputs();
+    return {out.sum, out.difference, Bits<kW>(first_.aged() | second_.aged() << kDigitBits)};
+  }
+
+  void tick(const In& in) {
+    first_.tick(butterfly_.multiplier().low_digit(0));
+    second_.tick(butterfly_.multiplier().low_digit(1));
+    butterfly_.tick(in);
+  }
+
+ private:
+  Butterfly<kW> butterfly_;
+  Delay<Digit, kRest - DigitStep<kW>::kLatency> first_;
+  Delay<Digit, kRest - 2 * DigitStep<kW>::kLatency> second_;
 };
 
 }  // namespace ntt

@@ -10,6 +10,11 @@
 //
 // The two halves are separate units, so one polynomial is transformed while the other is moved.
 // Rate: a butterfly a clock in each unit, and a line of 16 bytes a clock in a sweep.
+//
+// With `Encodes`, the first polynomial's RAMs also hold a CKKS message (message.hpp):
+//
+//   Sweeper's Coder -> Polynomial 0 -> Fourier <-> the butterflies' multipliers
+//                           ^-------------'
 #pragma once
 
 #include "../common/bits.hpp"
@@ -20,8 +25,9 @@ namespace ntt {
 constexpr int kPolynomials = 2;
 constexpr int kBanks = 2;  // of a polynomial
 constexpr int kLeastLogDegree = 8;
+constexpr int kLeastLogTransform = 7;  // ML-KEM transforms a polynomial's halves
 
-template <int WordBits, int Units, int MaxDegree>
+template <int WordBits, int Units, int MaxDegree, bool Encodes = false>
 struct Config {
   static_assert(WordBits == 30 || WordBits == 60, "a word is two or four digits");
   static_assert(is_power_of_two(Units) && Units <= 32, "1 to 32 units, a power of two");
@@ -42,6 +48,15 @@ struct Config {
   static constexpr unsigned kRowWords = Units * kSlotBits / 64;
   static constexpr int kTableRows = MaxDegree / Units;
   static constexpr int kBankRows = kTableRows / kBanks;
+
+  // A complex product is four real ones, each of one unit at 60 bits and of three at 30.
+  static constexpr bool kEncodes = Encodes;
+  static constexpr unsigned kLentUnits = WordBits == 60 ? 4 : 12;
+  static_assert(!Encodes || Units >= kLentUnits, "too few units to lend to the FFT");
+
+  // A message is a line for each slot, which at 30 bits is twice a polynomial's room.
+  static constexpr int kMessageBankLines = MaxDegree / 2 / kBanks;
+  static constexpr int kMessageBankRows = kBankRows * 60 / WordBits;
 
   using Word = Bits<WordBits>;
   using Index = Bits<kMaxLogDegree>;  // of a coefficient or a twiddle

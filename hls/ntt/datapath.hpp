@@ -15,7 +15,7 @@ constexpr int kLimbBits = 18;
 using Digit = Bits<kDigitBits>;
 
 // Every prime is 1 modulo 2N, so its lowest bits are known.
-constexpr int kKnownBits = kLeastLogDegree + 1;
+constexpr int kKnownBits = kLeastLogTransform + 1;
 
 template <int W>
 bool is_modulus(std::uint64_t q) {
@@ -65,17 +65,28 @@ struct Columns {
   Bits<W + 1 + kDigitBits - kTopAt> top;
 };
 
-// digit * word + sum
 template <int W>
-Columns<W> multiply_add(Digit digit, Bits<W> word, const Long<W>& sum) {
-  constexpr int kTopAt = Columns<W>::kTopAt;
+Columns<W> multiply(Digit digit, Bits<W> word) {
   Columns<W> columns;
   for (int i = 0; i < Columns<W>::kLowLimbs; ++i) {
-    const Bits<kLimbBits> limb(word >> (i * kLimbBits));
-    columns.low[i] = std::uint64_t{digit} * limb + (i == 0 ? sum.low : Bits<kLimbBits>(sum.high));
+    columns.low[i] = std::uint64_t{digit} * Bits<kLimbBits>(word >> (i * kLimbBits));
   }
-  columns.top = std::uint64_t{digit} * (word >> kTopAt) + (sum.high >> (kTopAt - kLimbBits));
+  columns.top = std::uint64_t{digit} * (word >> Columns<W>::kTopAt);
   return columns;
+}
+
+template <int W>
+Columns<W> add(Columns<W> columns, const Long<W>& sum) {
+  for (int i = 0; i < Columns<W>::kLowLimbs; ++i) {
+    columns.low[i] += i == 0 ? sum.low : Bits<kLimbBits>(sum.high);
+  }
+  columns.top += sum.high >> (Columns<W>::kTopAt - kLimbBits);
+  return columns;
+}
+
+template <int W>
+Columns<W> multiply_add(Digit digit, Bits<W> word, const Long<W>& sum) {
+  return add(multiply(digit, word), sum);
 }
 
 // Even columns do not overlap, so they need no adder between them.
@@ -89,12 +100,12 @@ Long<W> carry(const Columns<W>& columns) {
   return sum;
 }
 
-// The m for which digit + m * q ends in a zero digit. With q = 1 + 512 k, it is
-// 512 k * digit - digit. Six bits of that product are too few for a DSP block, or even for carry
+// The m for which digit + m * q ends in a zero digit. With q = 1 + 256 k, it is
+// 256 k * digit - digit. Seven bits of that product are too few for a DSP block, or even for carry
 // chains, so its rows are added with saved carries.
 template <int W>
 Digit quotient_digit(Digit digit, Bits<W> q) {
-  static_assert(kDigitBits <= 2 * kKnownBits, "(512 k)^2 must vanish");
+  static_assert(kDigitBits <= 2 * kKnownBits, "(256 k)^2 must vanish");
   const Bits<kKnownBits> low(digit);
   unsigned sum = ~digit >> kKnownBits, carries = low == 0;
   for (int i = 0; i < kDigitBits - kKnownBits; ++i) {

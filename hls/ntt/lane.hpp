@@ -47,11 +47,12 @@ class Lane {
     product_.tick(a_, b_, recipe.modulus);
     a_ = choose(recipe.multiplies_line, in.line, own);
     b_ = choose(recipe.by_other, other, recipe.scalar);
-    c_.tick(only_if(recipe.addend != Addend::kZero,
-                    choose(recipe.addend == Addend::kLine, in.line, own)));
+    c_.tick(choose(recipe.addend == Addend::kFill, fill_.result(), early_c_.aged()));
+    early_c_.tick(only_if(recipe.addend != Addend::kZero,
+                          choose(recipe.addend == Addend::kLine, in.line, own)));
 
     fill_.tick(line_, noise_, recipe.fill_modulus);
-    line_ = only_if(recipe.fills_line, in.line);
+    line_ = choose(recipe.fills_line, in.line, only_if(recipe.fills_unit, recipe.plus_one));
     noise_ = residue(Draw::from_byte(in.draw), recipe);
     keeps_result_ = recipe.keeps_result;
   }
@@ -67,7 +68,8 @@ class Lane {
   }
 
   Bits<W> a_, b_;
-  Delay<Bits<W>, 1 + Multiplier<W>::kLatency> c_;
+  Delay<Bits<W>, kFillLatency> early_c_;
+  Delay<Bits<W>, 1 + Multiplier<W>::kLatency - kFillLatency> c_;
   Multiplier<W> product_;
   Adder<W> result_;
   Bits<W> line_, noise_;

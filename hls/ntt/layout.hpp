@@ -12,6 +12,7 @@ struct Addend {
     kZero = 0,
     kLine = 1,
     kOwn = 2,
+    kFill = 3,
   };
 };
 
@@ -29,6 +30,37 @@ struct Update {
     kResult = 1,
     kFill = 2,
     kFillOther = 3,
+  };
+};
+
+struct Keeper {
+  enum : unsigned {
+    kOwn = 0,
+    kOther = 1,
+    kMessage = 2,
+  };
+};
+
+struct Check {
+  enum : unsigned {
+    kNone = 0,
+    kBelow = 1,
+    kEqual = 2,
+  };
+};
+
+struct Coding {
+  enum : unsigned {
+    kNone = 0,
+    kLoadComplex = 1,
+    kLoadReal = 2,
+    kLoadInt8 = 3,
+    kLoadUint8 = 4,
+    kInverseFft = 5,
+    kRound = 6,
+    kLift = 7,
+    kFft = 8,
+    kStore = 9,
   };
 };
 
@@ -56,6 +88,7 @@ struct Transform {
   Bits<4> log_degree;
   Bits<1> polynomial;
   Bits<1> inverse;
+  Bits<7> more;
   Bits<60> modulus;
 
   static Transform decode(const Wide<512>& words) {
@@ -63,6 +96,7 @@ struct Transform {
     fields.log_degree = words.field<16, 4>();
     fields.polynomial = words.field<20, 1>();
     fields.inverse = words.field<21, 1>();
+    fields.more = words.field<24, 7>();
     fields.modulus = words.field<64, 60>();
     return fields;
   }
@@ -87,8 +121,19 @@ struct Sweep {
   Bits<1> fills_line;
   Bits<1> area;
   Bits<2> noise;
+  Bits<1> fills_unit;
+  Bits<2> keeper;
+  Bits<1> reads_message;
+  Bits<1> reads_upper;
+  Bits<2> check;
+  Bits<6> bits;
+  Bits<4> coding;
+  Bits<1> repeats_other;
+  Bits<1> keeps_upper;
   Bits<60> modulus;
+  Bits<4> log_degree;
   Bits<60> scalar;
+  Bits<4> other_index;
   Bits<60> fill_modulus;
   Bits<60> unit_value;
 
@@ -111,8 +156,19 @@ struct Sweep {
     fields.fills_line = words.field<232, 1>();
     fields.area = words.field<233, 1>();
     fields.noise = words.field<234, 2>();
+    fields.fills_unit = words.field<236, 1>();
+    fields.keeper = words.field<237, 2>();
+    fields.reads_message = words.field<239, 1>();
+    fields.reads_upper = words.field<240, 1>();
+    fields.check = words.field<241, 2>();
+    fields.bits = words.field<243, 6>();
+    fields.coding = words.field<249, 4>();
+    fields.repeats_other = words.field<253, 1>();
+    fields.keeps_upper = words.field<254, 1>();
     fields.modulus = words.field<256, 60>();
+    fields.log_degree = words.field<316, 4>();
     fields.scalar = words.field<320, 60>();
+    fields.other_index = words.field<380, 4>();
     fields.fill_modulus = words.field<384, 60>();
     fields.unit_value = words.field<448, 60>();
     return fields;

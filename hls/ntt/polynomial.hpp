@@ -1,5 +1,6 @@
 // The ports of one polynomial's two banks. A transform takes a row of each in a clock, a sweep one
-// line's worth of coefficients, and the platform's wipe zeroes a row of each.
+// line's worth of coefficients, and the platform's wipe zeroes a row of each. Where the banks
+// hold the message too, they give and take a line of it each.
 #pragma once
 
 #include <array>
@@ -8,16 +9,19 @@
 #include "../scratchpad/ports.hpp"
 #include "datapath.hpp"
 #include "delay.hpp"
+#include "message.hpp"
 #include "ports.hpp"
 #include "rows.hpp"
 
 namespace fulgurite {
 namespace ntt {
 
-template <class Config>
+template <class Config, bool HoldsMessage>
 class Polynomial {
-  using Write = RowWrite<Config, Config::kBankRows>;
+  static constexpr int kRows = HoldsMessage ? Config::kMessageBankRows : Config::kBankRows;
   static constexpr unsigned kUnits = Config::kUnits, kLanes = Config::kLanes;
+  static constexpr unsigned kRowLines = HoldsMessage ? kUnits / kLanes : 1;
+  using Write = RowWrite<Config, kRows>;
 
  public:
   struct In {
@@ -27,16 +31,20 @@ class Polynomial {
     LineWords<Config> line;
     scratchpad::PrivateWrite wipe;
     std::array<RowData<Config>, kBanks> data;
-    FULGURITE_PINS(row_read, row_write, rows, line_read, line_write, line, wipe, data)
+    PairRead<Config> pair_read;
+    PairWrite<Config> pair_write;
+    FULGURITE_PINS(row_read, row_write, rows, line_read, line_write, line, wipe, data, pair_read,
+                   pair_write)
   };
   struct Out {
-    std::array<RamRead<Config::kBankRows>, kBanks> read;
+    std::array<RamRead<kRows>, kBanks> read;
     std::array<typename Write::Pins, kBanks> write;
     LineWords<Config> line;
-    FULGURITE_PINS(read, write, line)
+    LinePair<Config> pair;
+    FULGURITE_PINS(read, write, line, pair)
   };
 
-  Out outputs() const { return {reads_, {writes_[0].pins(), writes_[1].pins()}, line_}; }
+  Out outputs() const { return {reads_, {writes_[0].pins(), writes_[1].pins()}, line_, pair_}; }
 
   void tick(const In& in) {
     deliver(in.data);
@@ -47,6 +55,7 @@ class Polynomial {
       reads_[bank].address = in.row_read.enable ? in.row_read.rows[bank] : place.address;
       write(in, bank);
     }
+    if (HoldsMessage) serve_message(in);
   }
 
  private:
@@ -76,9 +85,13 @@ class Polynomial {
     }
   }
 
+  // The DMA never writes more than two words of a row. Its writes are how a sweep emits nothing.
+  static bool is_wipe(const scratchpad::PrivateWrite& write) {
+    return write.strobes.front().bit(0) && write.strobes.back().bit(0);
+  }
+
   void write(const In& in, unsigned bank) {
-    // The DMA never writes more than two words of a row. Its writes are how a sweep emits nothing.
-    const bool wipes = in.wipe.strobes.front().bit(0) && in.wipe.strobes.back().bit(0);
+    const bool wipes = is_wipe(in.wipe);
     const Place place = Place::of(in.line_write);
     Write& write = writes_[bank];
     write.address = in.row_write.enable ? in.row_write.rows[bank] : place.address;
@@ -91,9 +104,40 @@ class Polynomial {
     }
   }
 
-  std::array<RamRead<Config::kBankRows>, kBanks> reads_;
+  void serve_message(const In& in) {
+    const Pair<Config> fetched = pairs_.aged();
+    pairs_.tick(in.pair_read.pair);
+    LinePair<Config> lines;
+    for (unsigned bank = 0; bank < kBanks; ++bank) {
+      lines[bank] = line_of(unpack<Config>(in.data[bank]), fetched.spots[bank] % kRowLines);
+      if (in.pair_read.enable) reads_[bank].address = in.pair_read.pair.spots[bank] / kRowLines;
+      reads_[bank].enable = reads_[bank].enable || in.pair_read.enable;
+      if (in.pair_write.enable && !is_wipe(in.wipe)) write_message(in.pair_write, bank);
+    }
+    pair_ = {pick(lines, fetched.crossed), pick(lines, !fetched.crossed)};
+  }
+
+  static LineWords<Config> line_of(const typename Config::Row& row, unsigned index) {
+    std::array<LineWords<Config>, kRowLines> lines;
+    for (unsigned k = 0; k < kUnits; ++k) lines[k / kLanes % kRowLines][k % kLanes] = row[k];
+    return pick(lines, index);
+  }
+
+  void write_message(const PairWrite<Config>& pair, unsigned bank) {
+    Write& write = writes_[bank];
+    write.address = pair.spots[bank] / kRowLines;
+    for (unsigned k = 0; k < kUnits; ++k) {
+      const bool in_line = k / kLanes == pair.spots[bank] % kRowLines;
+      write.enable[k] = in_line && pair.words[bank].bit(k % kLanes);
+      write.words[k] = pair.lines[bank][k % kLanes];
+    }
+  }
+
+  std::array<RamRead<kRows>, kBanks> reads_;
   Delay<Place, kLineLatency - 1> places_;
   LineWords<Config> line_;
+  Delay<Pair<Config>, kLineLatency - 1> pairs_;
+  LinePair<Config> pair_;
   std::array<Write, kBanks> writes_;
 };
 

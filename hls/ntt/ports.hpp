@@ -66,14 +66,18 @@ constexpr int kLineLatency = 3;
 template <class Config>
 using LineWords = std::array<typename Config::Word, Config::kLanes>;
 
+// A word for each unit that lends its multiplier to the FFT.
+template <class Config>
+using LentWords = std::array<typename Config::Word, Config::kLentUnits>;
+
 // What the lanes do in a sweep; layout.rdl has the meanings.
 template <int W>
 struct Recipe {
-  Bit polynomial, multiplies_line, by_other, fills_line, keeps_result;
+  Bit polynomial, multiplies_line, by_other, fills_line, fills_unit, keeps_result;
   Bits<2> addend, noise;
   Bits<W> modulus, scalar, fill_modulus, plus_one, minus_one;
-  FULGURITE_PINS(polynomial, multiplies_line, by_other, fills_line, keeps_result, addend, noise,
-                 modulus, scalar, fill_modulus, plus_one, minus_one)
+  FULGURITE_PINS(polynomial, multiplies_line, by_other, fills_line, fills_unit, keeps_result, addend,
+                 noise, modulus, scalar, fill_modulus, plus_one, minus_one)
 };
 
 }  // namespace ntt

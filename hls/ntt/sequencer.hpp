@@ -23,16 +23,17 @@ class Sequencer {
   struct In {
     Dispatch command;
     Bits<kW> first_sum;
-    FULGURITE_PINS(command, first_sum)
+    Bit borrowed;  // by the FFT, which needs a modulus of zero
+    FULGURITE_PINS(command, first_sum, borrowed)
   };
   struct Out {
     Job<kW> job;
     Bits<kW> factor;
     std::array<RowAccess<Config>, kPolynomials> reads;
     Step<Config> fetched, finished;  // whose rows leave the RAMs, and the butterflies
-    Bit idle, done;
+    Bit lent, idle, done;
     FaultCode fault;
-    FULGURITE_PINS(job, factor, reads, fetched, finished, idle, done, fault)
+    FULGURITE_PINS(job, factor, reads, fetched, finished, lent, idle, done, fault)
   };
 
   Out outputs() const {
@@ -41,7 +42,8 @@ class Sequencer {
             {read(0), read(1)},
             steps_.template aged<kFetchLatency>(),
             steps_.aged(),
-            Bit(!active_),
+            lent_,
+            Bit(!active_ && !lent_),
             done_,
             fault_};
   }
@@ -54,6 +56,9 @@ class Sequencer {
     steps_.tick(issued_);
     const Step<Config> of_table = table_.tick({finished.squares, in.first_sum});
     issued_ = choose(tabulating_, of_table, stages_.tick(job_.inverse));
+
+    lent_ = Config::kEncodes && in.borrowed;
+    if (lent_) job_ = {};
 
     const bool tabulates = in.command.is(Tabulate::kOpcode);
     if (tabulates || in.command.is(Transform::kOpcode)) start(in.command.words, tabulates);
@@ -73,16 +78,17 @@ class Sequencer {
     if (tabulates) {
       table_.start(Tabulate::decode(words));
     } else {
-      stages_.start(command.log_degree, command.inverse);
+      stages_.start(command.log_degree, command.more, command.inverse);
     }
-    if (command.log_degree < kLeastLogDegree || command.log_degree > Config::kMaxLogDegree ||
+    if (command.log_degree < kLeastLogTransform || command.log_degree > Config::kMaxLogDegree ||
+        command.more << command.log_degree >= Config::kMaxDegree ||
         !is_modulus<kW>(command.modulus)) {
       fault_ = platform::Fault::kBadCommand;
     }
   }
 
   Job<kW> job_;
-  Bit tabulating_, active_, done_;
+  Bit tabulating_, lent_, active_, done_;
   FaultCode fault_;
   TableWalker<Config> table_;
   StageWalker<Config, kLoop> stages_;

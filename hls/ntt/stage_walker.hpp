@@ -4,6 +4,8 @@
 // lie within two neighbouring rows. There each stage shuffles them so that the next stage's
 // partners again face each other, and the last shuffle restores the order. So no unit ever needs
 // a crossbar.
+//
+// Small polynomials that lie one after another share each stage, and so fill the pipeline.
 #pragma once
 
 #include "datapath.hpp"
@@ -18,9 +20,10 @@ class StageWalker {
   static constexpr unsigned kUnits = Config::kUnits;
 
  public:
-  void start(unsigned log_degree, bool inverse) {
+  void start(unsigned log_degree, unsigned more, bool inverse) {
     running_ = true;
-    last_step_ = ones(log_degree) / (2 * kUnits);
+    last_of_one_ = ones(log_degree) / (2 * kUnits);
+    last_step_ = (more << log_degree | ones(log_degree)) / (2 * kUnits);
     log_distance_ = inverse ? 0 : log_degree - 1;
     stages_left_ = log_degree;
   }
@@ -61,8 +64,8 @@ class StageWalker {
 
     // Butterfly b of a stage takes twiddle (N / 2 + b) / distance. The inverse of that twiddle is
     // minus the one as far from the stage's other end, so one table serves both directions.
-    const unsigned last_butterfly = last_step_ * kUnits | (kUnits - 1);
-    const unsigned butterfly = step_ * kUnits ^ (inverse ? last_butterfly : 0);
+    const unsigned last_butterfly = last_of_one_ * kUnits | (kUnits - 1);
+    const unsigned butterfly = (step_ & last_of_one_) * kUnits ^ (inverse ? last_butterfly : 0);
     const unsigned half_degree = (last_butterfly << 1) & ~last_butterfly;
     step.twiddle = (half_degree | butterfly) >> log_distance_;
     step.spread = (kUnits - 1) >> log_distance_;
@@ -70,7 +73,7 @@ class StageWalker {
   }
 
   Bit running_;
-  Count step_, last_step_;
+  Count step_, last_step_, last_of_one_;
   Bits<4> log_distance_, stages_left_;
   // A step of the next stage needs a row from up to `lead_` steps further on in this one. A short
   // stage ends `lacking_` clocks too early for that.

@@ -46,7 +46,9 @@ class Gather {
     typename Config::Word factor;
     Step<Config> step;
     std::array<std::array<RowData<Config>, kBanks>, kPolynomials> data;
-    FULGURITE_PINS(polynomial, inverse, factor, step, data)
+    Bit lent;
+    LentWords<Config> lent_top, lent_bottom;
+    FULGURITE_PINS(polynomial, inverse, factor, step, data, lent, lent_top, lent_bottom)
   };
   struct Out {
     typename Config::Row top, bottom;
@@ -60,6 +62,10 @@ class Gather {
     if (!transforms_) {
       operands_[0] = {};
       for (auto& bottom : operands_[1]) bottom = in.factor;
+    }
+    for (unsigned k = 0; Config::kEncodes && k < Config::kLentUnits; ++k) {
+      operands_[0][k] = choose(in.lent, in.lent_top[k], operands_[0][k]);
+      operands_[1][k] = choose(in.lent, in.lent_bottom[k], operands_[1][k]);
     }
 
     const auto banks = pick(in.data, in.polynomial);

@@ -22,7 +22,9 @@ class Twiddles {
     typename Config::Word factor;
     RowData<Config> data;
     Row sums;
-    FULGURITE_PINS(fetched, finished, factor, data, sums)
+    Bit lent;
+    LentWords<Config> lent_twiddles;
+    FULGURITE_PINS(fetched, finished, factor, data, sums, lent, lent_twiddles)
   };
   struct Out {
     Row twiddles;
@@ -40,6 +42,9 @@ class Twiddles {
   void tick(const In& in) {
     twiddles_ = spread(half_spread_, steps_.aged(), kFirstBits, kUnits);
     if (steps_.aged().squares) twiddles_[0] = in.factor;
+    for (unsigned k = 0; Config::kEncodes && k < Config::kLentUnits; ++k) {
+      twiddles_[k] = choose(in.lent, in.lent_twiddles[k], twiddles_[k]);
+    }
     half_spread_ = spread(unpack<Config>(in.data), steps_.template aged<2>(), 1, kFirstBits);
     steps_.tick(in.fetched);
 

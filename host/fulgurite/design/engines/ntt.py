@@ -17,6 +17,14 @@ _CHOICES = {
     "max_degree": (1024, 2048, 4096, 8192, 16384),
 }
 _IDLE = "ntt_sequencer.idle"
+_REAL_PRODUCTS = 4  # in a complex one
+_FIXED_BITS = 60
+_FOURIER_SINKS = (
+    *(f"ntt_polynomial{i}.pair_{side}" for i in range(POLYNOMIALS) for side in ("read", "write")),
+    *("ntt_sweeper.pair", "ntt_sweeper.outcome", "ntt_sequencer.borrowed"),
+    *("ntt_gather.lent", "ntt_gather.lent_top", "ntt_gather.lent_bottom"),
+    *("ntt_twiddles.lent", "ntt_twiddles.lent_twiddles"),
+)
 
 
 @dataclass(frozen=True)
@@ -26,13 +34,25 @@ class Size:
     word_bits: int
     bfus: int
     max_degree: int
+    encoder: bool = False  # whether it is asked for
 
     @classmethod
     def of(cls, parameters: Parameters) -> "Size":
         for name, choices in _CHOICES.items():
             if parameters[name] not in choices:
                 raise ValueError(f"{name} must be one of {choices}, not {parameters[name]}")
-        return cls(**{name: parameters[name] for name in _CHOICES})
+        if (encoder := parameters.get("encoder", 0)) not in (0, 1):
+            raise ValueError(f"encoder must be 0 or 1, not {encoder}")
+        return cls(**{name: parameters[name] for name in _CHOICES}, encoder=bool(encoder))
+
+    @property
+    def lent_units(self) -> int:
+        """The butterflies whose multipliers the FFT borrows."""
+        return _REAL_PRODUCTS * (1 if self.word_bits == _FIXED_BITS else 3)
+
+    @property
+    def encodes(self) -> bool:
+        return self.encoder and self.bfus >= self.lent_units
 
     @property
     def slot_bits(self) -> int:
@@ -45,10 +65,15 @@ class Size:
     def bank_rows(self, degree: int) -> int:
         return degree // self.bfus // _BANKS
 
+    def message_rows(self, degree: int) -> int:
+        """Up to the end of the message, which follows polynomial 0 or takes its place."""
+        return self.bank_rows(min(2 * degree, self.max_degree)) * _FIXED_BITS // self.word_bits
+
 
 def _wire(socket: Socket) -> None:
     net, size = socket.net, Size.of(socket.parameters)
-    config = f"ntt::Config<{size.word_bits}, {size.bfus}, {size.max_degree}>"
+    encodes = str(size.encodes).lower()
+    config = f"ntt::Config<{size.word_bits}, {size.bfus}, {size.max_degree}, {encodes}>"
 
     def module(name: str, header: str, kind: str, clear: str, argument: object = config) -> None:
         socket.module(f"ntt_{name}", f"{header}.hpp", f"ntt::{kind}<{argument}>", clear)
@@ -59,17 +84,52 @@ def _wire(socket: Socket) -> None:
     module("twiddles", "twiddles", "Twiddles", _IDLE)
     module("sweeper", "sweeper", "Sweeper", CLEAR)
     for unit in range(size.bfus):
-        module(f"butterfly{unit}", "butterfly", "Butterfly", _IDLE, size.word_bits)
+        if unit < _whole_units(size):
+            socket.module(f"ntt_butterfly{unit}", "butterfly.hpp", "ntt::WholeButterfly", _IDLE)
+        else:
+            module(f"butterfly{unit}", "butterfly", "Butterfly", _IDLE, size.word_bits)
         _wire_butterfly(net, unit)
     for lane in range(128 // size.slot_bits):
         module(f"lane{lane}", "lane", "Lane", "ntt_sweeper.idle", size.word_bits)
         _wire_lane(net, lane)
     for index in range(POLYNOMIALS):
-        module(f"polynomial{index}", "polynomial", "Polynomial", CLEAR)
+        holds_message = encodes if index == 0 else "false"
+        module(f"polynomial{index}", "polynomial", "Polynomial", CLEAR, f"{config}, {holds_message}")
         _add_banks(socket, size, index)
     _wire_sequencer(socket)
     _add_table(socket, size)
     _wire_sweeper(socket)
+    if size.encodes:
+        module("fourier", "fourier", "Fourier", "ntt_sweeper.message_idle")
+        _wire_fourier(net, size)
+    net.tie_off(*_FOURIER_SINKS)
+
+
+def _whole_units(size: Size) -> int:
+    """Those that show both halves of a product."""
+    return _REAL_PRODUCTS if size.encodes and size.word_bits < _FIXED_BITS else 0
+
+
+def _wire_fourier(net: Netlist, size: Size) -> None:
+    for pin in ("task", "turn", "twiddle", "put"):
+        net.wire(f"ntt_sweeper.coder.{pin}", f"ntt_fourier.{pin}")
+    net.wire("ntt_sweeper.coder.read", "ntt_polynomial0.pair_read")
+    net.wire("ntt_sweeper.coder.read.pair", "ntt_fourier.place")
+    net.wire("ntt_polynomial0.pair", "ntt_fourier.pair", "ntt_sweeper.pair")
+    net.wire("ntt_fourier.write", "ntt_polynomial0.pair_write")
+    net.wire("ntt_fourier.outcome", "ntt_sweeper.outcome")
+
+    net.wire("ntt_sweeper.borrows", "ntt_sequencer.borrowed")
+    net.wire("ntt_sequencer.lent", "ntt_gather.lent", "ntt_twiddles.lent")
+    net.wire("ntt_fourier.top", "ntt_gather.lent_top")
+    net.wire("ntt_fourier.bottom", "ntt_gather.lent_bottom")
+    net.wire("ntt_fourier.twiddles", "ntt_twiddles.lent_twiddles")
+    for unit in range(size.lent_units):
+        result = "difference" if unit < 2 * _REAL_PRODUCTS else "sum"
+        net.wire(f"ntt_butterfly{unit}.{result}", f"ntt_fourier.products[{unit}]")
+    for unit in range(_whole_units(size)):
+        net.wire(f"ntt_butterfly{unit}.low", f"ntt_fourier.lows[{unit}]")
+    net.tie_off("ntt_fourier.lows")
 
 
 def _wire_sequencer(socket: Socket) -> None:
@@ -108,10 +168,12 @@ def _add_table(socket: Socket, size: Size) -> None:
 
 def _add_banks(socket: Socket, size: Size, index: int) -> None:
     net, name, rows = socket.net, f"ntt_polynomial{index}", size.bank_rows(size.max_degree)
+    if size.encodes and index == 0:
+        rows = size.message_rows(size.max_degree)
     net.wire(f"ntt_sequencer.reads[{index}]", f"{name}.row_read")
     net.wire(f"ntt_scatter.writes[{index}]", f"{name}.row_write")
     net.wire("ntt_scatter.banks", f"{name}.rows")
-    net.wire("ntt_sweeper.read", f"{name}.line_read")
+    net.wire(f"ntt_sweeper.reads[{index}]", f"{name}.line_read")
     net.wire(f"ntt_sweeper.writes[{index}]", f"{name}.line_write")
     socket.private_ram(rows * ROW_BYTES, f"{name}.wipe")  # so that a wipe visits each row
     for bank in range(_BANKS):
@@ -152,6 +214,7 @@ ENGINE = Engine(
     driver="fulgurite.drivers.ntt:NttDriver",
     checks="fulgurite.verify.engines.ntt:CHECKS",
     benchmarks="fulgurite.benchmarks.ntt:BENCHMARKS",
+    parameters={"encoder": 0},
     # The longest paths are in the multipliers and adders, which every unit has.
     clock_checks=(ClockCheck("ntt", "ntt", {"bfus": 1, "max_degree": 1024}),),
 )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...commands import CommandList, Event
 from ...design.engines.ntt import Size
 from ...layouts.base import Command
-from ...layouts.ntt import Addend, Noise, Sweep, Tabulate, Transform, Update
+from ...layouts.ntt import Addend, Check, Keeper, Noise, Sweep, Tabulate, Transform, Update
 from ..call import Call
 from .primes import smallest_root
 
@@ -22,6 +22,9 @@ Residues = NDArray[np.uint64]
 # first bytes again and again. With nothing to write, it sends zeros where the engine ignores them.
 _NOWHERE = 1 << 20
 _ROW_BYTES = 1024
+
+BUTTERFLIES = "butterflies"  # what transforms and the FFT take turns at
+MESSAGE_HOLDER = 0  # the polynomial whose RAMs, and their ports, the message shares
 
 
 class Lender(Protocol):
@@ -69,10 +72,18 @@ class Polynomials:
 
 
 @dataclass(frozen=True)
+class MessageWord:
+    """A word of each coefficient of the message on chip. At 30 bits there are two."""
+
+    upper: bool = False
+
+
+@dataclass(frozen=True)
 class Result:
     """a * b + addend, where a is the sweep's source or polynomial `own`.
 
-    b is `factor`, or with None the other polynomial divided by Program.radix.
+    b is `factor`, or with None the other polynomial divided by Program.radix. The addend `FILL`
+    is `constant` plus the noise. A result that fails `below` or `equals` marks the next decoding.
     """
 
     prime: int
@@ -80,13 +91,22 @@ class Result:
     of_source: bool = False
     factor: int | None = None
     addend: Addend = Addend.ZERO
-    to: int | None = None  # an address; with None, polynomial `own` keeps it
+    to: int | MessageWord | None = None  # an address; with None, a polynomial keeps it
+    in_other: bool = False  # that polynomial is not `own`
+    constant: int = 0
+    noise: Noise = Noise.NONE
+    area: int = 0
+    below: int | None = None  # a number of bits
+    equals: int | None = None
 
-    def polynomials(self) -> set[int]:
-        uses_own = not self.of_source or self.addend == Addend.OWN or self.to is None
-        return ({self.own} if uses_own else set()) | (
-            {1 - self.own} if self.factor is None else set()
-        )
+    def uses(self) -> set[Hashable]:
+        kept = self.to is None
+        wanted: dict[Hashable, bool] = {
+            self.own: not self.of_source or self.addend == Addend.OWN or (kept and not self.in_other),
+            1 - self.own: self.factor is None or (kept and self.in_other),
+            noise_area(self.area): bool(self.noise),
+        }
+        return {thing for thing, used in wanted.items() if used}
 
 
 @dataclass(frozen=True)
@@ -151,29 +171,55 @@ class Program:
             root=root * self.radix % prime,
             lane_root=pow(root, self.degree // self.size.bfus, prime) * self.radix % prime,
         )
-        self.add(table, uses=())
+        self.add(table, uses=[BUTTERFLIES])
 
-    def transform(self, prime: int, polynomial: int, *, inverse: bool = False) -> None:
-        """The inverse leaves its result multiplied by the degree."""
+    def transform(
+        self, prime: int, polynomial: int, *, inverse: bool = False, count: int = 1
+    ) -> None:
+        """Of `count` that lie one after another. The inverse leaves them times the degree."""
         self.tabulate(prime)
         command = Transform(
-            log_degree=self.log_degree, polynomial=polynomial, inverse=inverse, modulus=prime
+            log_degree=self.log_degree,
+            polynomial=polynomial,
+            inverse=inverse,
+            more=count - 1,
+            modulus=prime,
         )
-        self.add(command, uses=[polynomial])
+        self.add(command, uses=[polynomial, BUTTERFLIES])
 
     def sweep(
-        self, source: int | None, result: Result | None = None, fill: Fill | None = None
+        self,
+        source: int | MessageWord | None,
+        result: Result | None = None,
+        fill: Fill | None = None,
+        *,
+        count: int = 1,
+        repeating: int | None = None,
     ) -> None:
-        """The result sees the polynomials as they were. One that is kept leaves no room to fill."""
-        fields: dict[str, int] = {}
+        """The result sees the polynomials as they were. One that is kept leaves no room to fill.
+
+        It goes over `count` that lie one after another. With `repeating`, all of them meet the same
+        one of those in the other polynomial's RAMs.
+        """
+        fields: dict[str, int] = {"log_degree": self.log_degree}
         uses: set[Hashable] = set()
+        destination = result.to if result else None
+        if repeating is not None:
+            fields |= {"repeats_other": True, "other_index": repeating}
+        if isinstance(source, MessageWord):
+            fields |= {"reads_message": True, "reads_upper": source.upper}
+            source, uses = None, {MESSAGE_HOLDER}
+        if isinstance(destination, MessageWord):
+            fields |= {"keeper": Keeper.MESSAGE, "keeps_upper": destination.upper}
+            destination, uses = None, {MESSAGE_HOLDER}
         if fill:
             fields |= self._fill_fields(fill, result.own if result else fill.into)
             uses |= {fill.into, noise_area(fill.area)} if fill.noise else {fill.into}
         if result:
             fields = self._result_fields(result) | fields | {"modulus": result.prime}
-            uses |= result.polynomials()
-        self.add(Sweep(**fields, **self._transfer(source, result.to if result else None)), uses)
+            uses |= result.uses()
+        size = count * self.degree * self.size.slot_bits // 8
+        self.add(Sweep(**fields, **transfer(source, destination, size)), uses)
 
     def _fill_fields(self, fill: Fill, own: int) -> dict[str, int]:
         return {
@@ -188,28 +234,36 @@ class Program:
         }
 
     def _result_fields(self, result: Result) -> dict[str, int]:
+        emits = not (result.to is None or isinstance(result.to, MessageWord))
+        check = Check.NONE if result.below is None else Check.BELOW
         return {
             "polynomial": result.own,
-            "update": Update.RESULT if result.to is None else Update.NONE,
-            "emits": result.to is not None,
+            "update": Update.NONE if emits else Update.RESULT,
+            "keeper": Keeper.OTHER if result.in_other else Keeper.OWN,
+            "emits": emits,
             "multiplies_line": result.of_source,
             "by_other": result.factor is None,
             "scalar": (result.factor or 0) * self.radix % result.prime,
             "addend": result.addend,
             "fill_modulus": result.prime,
+            "fills_unit": result.addend == Addend.FILL,
+            "unit_value": (result.constant if result.equals is None else result.equals) % result.prime,
+            "noise": result.noise,
+            "area": result.area,
+            "check": check if result.equals is None else Check.EQUAL,
+            "bits": result.below or 0,
         }
 
-    def _transfer(self, source: int | None, destination: int | None) -> dict[str, int]:
-        size = self.degree * self.size.slot_bits // 8
-        fields = {"row_bytes": _ROW_BYTES, "rows": size // _ROW_BYTES}
-        for side, address, unused in (
-            ("source", source, 0),
-            ("destination", destination, _NOWHERE),
-        ):
-            fields[side] = unused if address is None else address
-            fields[f"{side}_local"] = address is None
-            fields[f"{side}_stride"] = 0 if address is None else _ROW_BYTES
-        return fields
+
+def transfer(source: int | None, destination: int | None, size: int) -> dict[str, int]:
+    """A sweep's fields that move so many bytes."""
+    row_bytes = math.gcd(size, _ROW_BYTES)
+    fields = {"row_bytes": row_bytes, "rows": size // row_bytes}
+    for side, address, unused in (("source", source, 0), ("destination", destination, _NOWHERE)):
+        fields[side] = unused if address is None else address
+        fields[f"{side}_local"] = address is None
+        fields[f"{side}_stride"] = 0 if address is None else row_bytes
+    return fields
 
 
 def noise_area(area: int) -> Hashable:

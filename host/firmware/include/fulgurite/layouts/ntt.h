@@ -7,6 +7,7 @@
 #define FG_NTT_ADDEND_ZERO 0x0
 #define FG_NTT_ADDEND_LINE 0x1
 #define FG_NTT_ADDEND_OWN 0x2
+#define FG_NTT_ADDEND_FILL 0x3
 
 #define FG_NTT_NOISE_NONE 0x0
 #define FG_NTT_NOISE_ERROR 0x1
@@ -16,6 +17,25 @@
 #define FG_NTT_UPDATE_RESULT 0x1
 #define FG_NTT_UPDATE_FILL 0x2
 #define FG_NTT_UPDATE_FILL_OTHER 0x3
+
+#define FG_NTT_KEEPER_OWN 0x0
+#define FG_NTT_KEEPER_OTHER 0x1
+#define FG_NTT_KEEPER_MESSAGE 0x2
+
+#define FG_NTT_CHECK_NONE 0x0
+#define FG_NTT_CHECK_BELOW 0x1
+#define FG_NTT_CHECK_EQUAL 0x2
+
+#define FG_NTT_CODING_NONE 0x0
+#define FG_NTT_CODING_LOAD_COMPLEX 0x1
+#define FG_NTT_CODING_LOAD_REAL 0x2
+#define FG_NTT_CODING_LOAD_INT8 0x3
+#define FG_NTT_CODING_LOAD_UINT8 0x4
+#define FG_NTT_CODING_INVERSE_FFT 0x5
+#define FG_NTT_CODING_ROUND 0x6
+#define FG_NTT_CODING_LIFT 0x7
+#define FG_NTT_CODING_FFT 0x8
+#define FG_NTT_CODING_STORE 0x9
 
 // Makes the table of twiddles for one prime and degree.
 struct __attribute__((packed, aligned(4))) fg_ntt_tabulate {
@@ -43,7 +63,9 @@ struct __attribute__((packed, aligned(4))) fg_ntt_transform {
   uint64_t log_degree : 4;
   uint64_t polynomial : 1;
   uint64_t inverse : 1;
-  uint64_t : 42;
+  uint64_t : 2;
+  uint64_t more : 7;
+  uint64_t : 33;
   uint64_t modulus : 60;
   uint64_t : 64;
   uint64_t : 64;
@@ -79,11 +101,20 @@ struct __attribute__((packed, aligned(4))) fg_ntt_sweep {
   uint64_t fills_line : 1;
   uint64_t area : 1;
   uint64_t noise : 2;
-  uint64_t : 20;
+  uint64_t fills_unit : 1;
+  uint64_t keeper : 2;
+  uint64_t reads_message : 1;
+  uint64_t reads_upper : 1;
+  uint64_t check : 2;
+  uint64_t bits : 6;
+  uint64_t coding : 4;
+  uint64_t repeats_other : 1;
+  uint64_t keeps_upper : 1;
+  uint64_t : 1;
   uint64_t modulus : 60;
-  uint64_t : 4;
+  uint64_t log_degree : 4;
   uint64_t scalar : 60;
-  uint64_t : 4;
+  uint64_t other_index : 4;
   uint64_t fill_modulus : 60;
   uint64_t : 4;
   uint64_t unit_value : 60;
