@@ -1,6 +1,7 @@
 // Pipelined sums, differences and Montgomery products. The prime stays the same while they work.
 //
-// With a modulus of zero they are plain arithmetic: sums wrap at 2^W, and a product is its top half.
+// With a modulus of zero they are plain arithmetic: sums wrap at 2^W, and a product is its top
+// half.
 #pragma once
 
 #include <array>

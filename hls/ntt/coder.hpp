@@ -94,8 +94,10 @@ class Coder {
     write(in.results);
 
     const bool codes = coding_ != Coding::kNone;
-    const Pair<Config> visited = Pair<Config>::of(line_of(visit_.top), line_of(visit_.bottom), slots_);
-    read_ = {Bit(in.read.enable || visit_.turn.valid), choose(codes, visited, pair_of(in.read.line))};
+    const Pair<Config> visited =
+        Pair<Config>::of(line_of(visit_.top), line_of(visit_.bottom), slots_);
+    read_ = {Bit(in.read.enable || visit_.turn.valid),
+             choose(codes, visited, pair_of(in.read.line))};
     turns_.tick(visit_.turn);
     operands_.tick(operand());
 
@@ -159,7 +161,8 @@ class Coder {
       put_.enable = results.valid && takes_results_;
       put_.pair = pair_of(written_);
       put_.words = {halves, only_if(kLanes > 2, halves)};
-      for (unsigned lane = 0; lane < kLanes; ++lane) put_.lines[0][lane] = results.data[lane * 2 / kLanes];
+      for (unsigned lane = 0; lane < kLanes; ++lane)
+        put_.lines[0][lane] = results.data[lane * 2 / kLanes];
     }
     for (unsigned lane = 0; kLanes > 2 && lane < kLanes; ++lane) {
       put_.lines[1][lane] = results.data[(2 + lane / 2) % kLanes];

@@ -3,8 +3,8 @@
 //   fft:          top + bottom * w             top - bottom * w
 //   inverse_fft:  (top + bottom) / 2           (top - bottom) / 2 * conj(w)
 //
-// The twiddle of an even block lies in the first quadrant, so it has no signs. The next block's is i
-// times that. For the inverse it comes with its parts exchanged, which is i * conj(w).
+// The twiddle of an even block lies in the first quadrant, so it has no signs. The next block's is
+// i times that. For the inverse it comes with its parts exchanged, which is i * conj(w).
 //
 // The two edges, `round` and `lift`, make a line a clock, and exchange the orders of message.hpp.
 #pragma once
@@ -155,13 +155,15 @@ class Fourier {
   static Fixed factor(const Complex& w, int i) { return i == 0 || i == 3 ? w.real : w.imaginary; }
 
   // A coefficient is two digits, of which only words of 30 bits have the upper.
-  static Fixed lower_digit(Fixed digits) { return Fixed(std::uint64_t{Bits<kW>(digits)} << kGuardBits << 1); }
+  static Fixed lower_digit(Fixed digits) {
+    return Fixed(std::uint64_t{Bits<kW>(digits)} << kGuardBits << 1);
+  }
   static Fixed upper_digit(Fixed digits) { return Fixed(digits >> kW << kW << kGuardBits); }
 
   void select(const Complex& top, const Complex& bottom) {
-    const Complex exchanged = choose(turns_.template aged<kLineLatency>().odd,
-                                     Complex{top.imaginary, bottom.imaginary},
-                                     Complex{top.real, bottom.real});
+    const Complex exchanged =
+        choose(turns_.template aged<kLineLatency>().odd, Complex{top.imaginary, bottom.imaginary},
+               Complex{top.real, bottom.real});
     const Complex lower{lower_digit(exchanged.real), lower_digit(exchanged.imaginary)};
     const Complex upper{upper_digit(exchanged.real), upper_digit(exchanged.imaginary)};
     top_ = choose(edge_, choose(inverse_, exchanged, lower), top);
@@ -191,7 +193,8 @@ class Fourier {
     product_ = choose(turns, turned, Complex{cross_difference_, imaginary});
 
     std::array<Fixed, kRealProducts> negated;
-    for (int i = 0; i < kRealProducts; ++i) negated[i] = joiners_[i].tick(in.products, in.lows[i], i);
+    for (int i = 0; i < kRealProducts; ++i)
+      negated[i] = joiners_[i].tick(in.products, in.lows[i], i);
     cross_difference_ = negated[1] - negated[0];
     cross_sum_ = negated[2] + negated[3];
   }

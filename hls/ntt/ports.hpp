@@ -76,8 +76,8 @@ struct Recipe {
   Bit polynomial, multiplies_line, by_other, fills_line, fills_unit, keeps_result;
   Bits<2> addend, noise;
   Bits<W> modulus, scalar, fill_modulus, plus_one, minus_one;
-  FULGURITE_PINS(polynomial, multiplies_line, by_other, fills_line, fills_unit, keeps_result, addend,
-                 noise, modulus, scalar, fill_modulus, plus_one, minus_one)
+  FULGURITE_PINS(polynomial, multiplies_line, by_other, fills_line, fills_unit, keeps_result,
+                 addend, noise, modulus, scalar, fill_modulus, plus_one, minus_one)
 };
 
 }  // namespace ntt

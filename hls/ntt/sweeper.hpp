@@ -127,7 +127,8 @@ class Sweeper {
   void start(const Sweep& sweep) {
     const bool keeps_result = sweep.update == Update::kResult;
     const bool to_message = keeps_result && sweep.keeper == Keeper::kMessage;
-    const bool other = keeps_result ? sweep.keeper == Keeper::kOther : sweep.update != Update::kFill;
+    const bool other =
+        keeps_result ? sweep.keeper == Keeper::kOther : sweep.update != Update::kFill;
     recipe_ = {sweep.polynomial,
                sweep.multiplies_line,
                sweep.by_other,
@@ -142,7 +143,8 @@ class Sweeper {
                Bits<kW>(sweep.unit_value),
                Bits<kW>(sweep.fill_modulus - sweep.unit_value)};
     for (unsigned i = 0; i < kPolynomials; ++i) {
-      targets_[i] = sweep.update != Update::kNone && !to_message && (sweep.polynomial != i) == other;
+      targets_[i] =
+          sweep.update != Update::kNone && !to_message && (sweep.polynomial != i) == other;
     }
     emits_ = sweep.emits;
     area_ = sweep.area;

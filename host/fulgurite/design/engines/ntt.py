@@ -76,7 +76,8 @@ def _wire(socket: Socket) -> None:
     config = f"ntt::Config<{size.word_bits}, {size.bfus}, {size.max_degree}, {encodes}>"
 
     def module(name: str, header: str, kind: str, clear: str, argument: object = config) -> None:
-        socket.module(f"ntt_{name}", f"{header}.hpp", f"ntt::{kind}<{argument}>", clear)
+        part = _part(size, name)
+        socket.module(f"ntt_{name}", f"{header}.hpp", f"ntt::{kind}<{argument}>", clear, part)
 
     module("sequencer", "sequencer", "Sequencer", CLEAR)
     module("gather", "switches", "Gather", _IDLE)
@@ -94,7 +95,9 @@ def _wire(socket: Socket) -> None:
         _wire_lane(net, lane)
     for index in range(POLYNOMIALS):
         holds_message = encodes if index == 0 else "false"
-        module(f"polynomial{index}", "polynomial", "Polynomial", CLEAR, f"{config}, {holds_message}")
+        module(
+            f"polynomial{index}", "polynomial", "Polynomial", CLEAR, f"{config}, {holds_message}"
+        )
         _add_banks(socket, size, index)
     _wire_sequencer(socket)
     _add_table(socket, size)
@@ -103,6 +106,11 @@ def _wire(socket: Socket) -> None:
         module("fourier", "fourier", "Fourier", "ntt_sweeper.message_idle")
         _wire_fourier(net, size)
     net.tie_off(*_FOURIER_SINKS)
+
+
+def _part(size: Size, module: str) -> str:
+    """With the units that it borrows, the encoder outgrows the clock check's device."""
+    return "encoder" if size.encodes and module in ("sweeper", "fourier", "polynomial0") else ""
 
 
 def _whole_units(size: Size) -> int:
@@ -179,7 +187,7 @@ def _add_banks(socket: Socket, size: Size, index: int) -> None:
     for bank in range(_BANKS):
         for word in range(size.row_words):
             ram, place = f"{name}_bank{bank}_{word}", f"[{bank}][{word}]"
-            socket.ram(ram, width=64, depth=rows)
+            socket.ram(ram, width=64, depth=rows, part=_part(size, f"polynomial{index}"))
             net.wire(f"{name}.read[{bank}]", f"{ram}.read")
             net.wire(f"{name}.write{place}", f"{ram}.write")
             net.wire(f"{ram}.data", f"{name}.data{place}", f"ntt_gather.data[{index}]{place}")
@@ -216,5 +224,12 @@ ENGINE = Engine(
     benchmarks="fulgurite.benchmarks.ntt:BENCHMARKS",
     parameters={"encoder": 0},
     # The longest paths are in the multipliers and adders, which every unit has.
-    clock_checks=(ClockCheck("ntt", "ntt", {"bfus": 1, "max_degree": 1024}),),
+    clock_checks=(
+        ClockCheck("ntt", "ntt", {"bfus": 1, "max_degree": 1024}),
+        ClockCheck(
+            "ntt, the encoder",
+            "ntt.encoder",
+            {"bfus": 4, "max_degree": 1024, "word_bits": 60, "encoder": 1},
+        ),
+    ),
 )
