@@ -28,13 +28,14 @@ def ol(overlay):
         (ZEROS, 2**60 - 2**18 + 1, ValueError, "up to 30 bits"),
         (ZEROS, 12289.0, TypeError, "q must be an integer"),
         (np.full(256, Q), Q, ValueError, "outside the range"),
-        (np.full(256, -1), Q, ValueError, "outside the range"),
+        (np.zeros(512, int), 3329, ValueError, "not 1 modulo 1024"),
+        (np.full(256, -Q), Q, ValueError, "outside the range"),
         (np.full(256, 2**32, np.uint64), Q, ValueError, "outside the range"),
         (np.zeros(256), Q, TypeError, "must hold integers"),
         (np.zeros(128, int), Q, ValueError, "power of two from 256"),
         (np.zeros(768, int), Q, ValueError, "power of two from 256"),
         (np.zeros(32768, int), 65537, ValueError, "to 16384"),
-        (np.zeros((1, 1, 256), int), Q, ValueError, "must have shape"),
+        (5, Q, ValueError, "must have shape"),
     ],
 )
 def test_bad_arguments_never_reach_the_overlay(ol, a, q, error, message):
@@ -58,10 +59,13 @@ def test_lists_strided_arrays_and_empty_batches_are_taken(ol):
 @pytest.mark.parametrize(
     "command",
     [
-        Transform(log_degree=7, polynomial=0, modulus=Q),
+        Transform(log_degree=6, polynomial=0, modulus=Q),
+        Transform(log_degree=13, more=2, polynomial=0, modulus=Q),
+        Sweep(**LOCAL, polynomial=0, modulus=0, fill_modulus=0, coding=10, log_degree=8),
+        Sweep(**LOCAL, polynomial=0, modulus=Q, fill_modulus=Q, reads_message=1, log_degree=15),
         Transform(log_degree=15, polynomial=0, modulus=Q),
         Transform(log_degree=8, polynomial=0, modulus=2**40 + 1),
-        Tabulate(log_degree=8, modulus=257, one=1, root=1, lane_root=1),
+        Tabulate(log_degree=8, modulus=641, one=1, root=1, lane_root=1),
         Sweep(**LOCAL, polynomial=0, modulus=0, fill_modulus=Q),
         Sweep(**LOCAL, polynomial=0, modulus=Q, fill_modulus=0),
     ],
@@ -83,7 +87,14 @@ def test_the_call_after_a_bus_error_works(ol):
 
 @pytest.mark.parametrize(
     "size",
-    [{"bfus": 3}, {"bfus": 64}, {"word_bits": 32}, {"max_degree": 512}, {"scratchpad_kib": 16}],
+    [
+        {"bfus": 3},
+        {"bfus": 64},
+        {"word_bits": 32},
+        {"max_degree": 512},
+        {"encoder": 2},
+        {"scratchpad_kib": 16},
+    ],
 )
 def test_sizes_that_cannot_be_built_are_refused(size):
     with pytest.raises(ValueError, match=next(iter(size))):

@@ -94,6 +94,15 @@ def ntt(coefficients: Sequence[int], q: int) -> list[int]:
     return list(values)
 
 
+def kem_transform(coefficients: Sequence[int]) -> list[int]:
+    """FIPS 203's equation 4.12: the remainders by each X^2 - 17^(2 bitreverse(i) + 1)."""
+    return [
+        sum(int(c) * pow(root, power, 3329) for power, c in enumerate(coefficients[half::2])) % 3329
+        for root in (pow(17, 2 * int(f"{i:07b}"[::-1], 2) + 1, 3329) for i in range(128))
+        for half in range(2)
+    ]
+
+
 def negacyclic_product(a: Sequence[int], b: Sequence[int], q: int) -> list[int]:
     full = np.append(np.convolve(np.array(a, object), np.array(b, object)), 0)
     return list((full[: len(a)] - full[len(a) :]) % q)

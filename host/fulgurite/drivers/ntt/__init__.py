@@ -1,27 +1,40 @@
 """Negacyclic transforms and products of polynomials modulo a prime."""
 
-from collections.abc import Callable
-from functools import partial
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from ...design.engines.ntt import POLYNOMIALS, Size
-from ...layouts.ntt import Addend
+from ...commands import variable
+from ...design.engines.ntt import Size
+from ...layouts.scratchpad import Wipe
+from ..call import Call
 from ..checks import integer
+from ..plan import Plan
 from ..runner import Runner
+from . import kem, schedules
 from .primes import check_degree, check_prime
-from .program import Fill, Polynomials, Program, Residues, Result
+from .program import Program, Residues
+from .schedules import Operand
 
 __all__ = ["NttDriver"]
 
-# Adds the commands for so many polynomials of each operand. The results replace the first's.
-_Schedule = Callable[[Program, int, int, list[Polynomials]], None]
-_MOST_IN_LIST = 4096
+_Schedule = Callable[..., None]
+_Integers = NDArray[Any]
+
+_GROUP = 4096  # coefficients: enough to fill the pipeline, and few enough to overlap transfers
+_MOST_SWEEPS = 1 << 14  # in a list, roughly
+MOST_IN_VECTOR = 1 << 20  # coefficients
 
 
 class NttDriver:
-    """Each call takes integer arrays of shape (N,) or (batch, N), and returns uint64."""
+    """Each call takes integer arrays whose last axis is N, and returns uint64 from 0 to q - 1.
+
+    Values lie between -q and q, and leading axes broadcast. With q = 3329 and N = 256, the
+    transform and the products are ML-KEM's, as in FIPS 203.
+    """
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
@@ -29,105 +42,168 @@ class NttDriver:
 
     def forward(self, a: ArrayLike, q: int) -> Residues:
         """The transform. Output i is the polynomial at `psi^(2*bitreverse(i) + 1)`, as in SEAL."""
-        return self._run(partial(_transform, inverse=False), q, a=a)
+        return self._each(schedules.forward, None, q, a=a)
 
     def inverse(self, a: ArrayLike, q: int) -> Residues:
         """The coefficients whose `forward` transform is `a`."""
-        return self._run(partial(_transform, inverse=True), q, a=a)
+        return self._each(schedules.inverse, None, q, a=a)
 
     def multiply(self, a: ArrayLike, b: ArrayLike, q: int) -> Residues:
         """The product of polynomials modulo X^N + 1, from coefficients to coefficients."""
-        return self._run(_multiply, q, a=a, b=b)
+        return self._each(schedules.multiply, schedules.kem_multiply, q, a=a, b=b)
 
     def pointwise_multiply(self, a: ArrayLike, b: ArrayLike, q: int) -> Residues:
-        """`a * b % q`, element by element. The operands broadcast."""
-        return self._run(_pointwise_multiply, q, a=a, b=b)
+        """The product of two transforms: `a * b % q`, or for ML-KEM its `MultiplyNTTs`."""
+        return self._each(schedules.pointwise, schedules.kem_pointwise, q, a=a, b=b)
 
     def add(self, a: ArrayLike, b: ArrayLike, q: int) -> Residues:
-        """`(a + b) % q`, element by element. The operands broadcast."""
-        return self._run(_add, q, a=a, b=b)
+        """`(a + b) % q`, element by element."""
+        return self._each(schedules.add, None, q, a=a, b=b)
 
-    def _run(self, schedule: _Schedule, q: int, **operands: ArrayLike) -> Residues:
+    def matvec(self, a: ArrayLike, v: ArrayLike, q: int) -> Residues:
+        """A matrix (..., k, l, N) times a vector (..., l, N), which gives (..., k, N).
+
+        All three are transformed, and each product is that of `pointwise_multiply`.
+        """
         q = integer(q, "q")
-        arrays = self._checked(operands, q)
+        matrix, vector = self._checked("a", a, q), self._checked("v", v, q)
+        leading = _leading_axes(matrix, vector)
+        rows, columns, degree = matrix.shape[-3:]
+        if not (rows and columns and math.prod(leading)):
+            return np.zeros((*leading, rows, degree), np.uint64)
+
+        # A tall matrix goes as several, each with its own copy of the vector.
+        fitting = min(self._size.max_degree // degree, self._fitting(degree) // columns)
+        blocks = _grouped(np.broadcast_to(matrix, (*leading, rows, columns, degree)), -3, fitting)
+        vectors = np.broadcast_to(vector[..., None, :, :], (*blocks.shape[:-3], columns, degree))
+        height = blocks.shape[-3]
+        blocks = blocks.reshape(-1, height, columns, degree).swapaxes(1, 2)
+        vectors = vectors.reshape(-1, columns, degree)
+        if q == kem.PRIME:
+            operands = kem.halves(blocks), kem.thirds(vectors), _kem_roots(len(blocks))
+            shape = 2, height, degree // 2
+            products = kem.joined(self._run(schedules.kem_matvec, q, shape, operands))
+        else:
+            products = self._run(schedules.matvec, q, (height, degree), (blocks, vectors))
+        return products.reshape(*leading, -1, degree)[..., :rows, :]
+
+    def _each(
+        self, schedule: _Schedule, kem_product: _Schedule | None, q: int, **operands: ArrayLike
+    ) -> Residues:
+        q = integer(q, "q")
+        arrays = [self._checked(name, operand, q) for name, operand in operands.items()]
+        try:
+            arrays = list(np.broadcast_arrays(*arrays))
+        except ValueError:
+            shapes = " and ".join(str(array.shape) for array in arrays)
+            raise ValueError(f"the shapes {shapes} do not match") from None
         shape, degree = arrays[0].shape, arrays[0].shape[-1]
-        batches = [array.reshape(-1, degree) for array in arrays]
-        results = np.empty(batches[0].shape, np.uint64)
-        fitting = self._runner.max_buffer_bytes * 8 // (degree * self._size.slot_bits)
-        step = max(min(fitting, _MOST_IN_LIST, len(results)), 1)
+        if not arrays[0].size:
+            return np.zeros(shape, np.uint64)
+
+        # ML-KEM's second operand takes half as much again.
+        room = self._size.max_degree * 2 // 3 if q == kem.PRIME else self._size.max_degree
+        fitting = min(min(_GROUP, room) // degree, self._fitting(degree))
+        groups = [_grouped(array.reshape(-1, degree), 0, fitting) for array in arrays]
+        if q != kem.PRIME:
+            results = self._run(schedule, q, groups[0].shape[1:], groups)
+        else:
+            split = [kem.halves(group) for group in groups]
+            if kem_product:
+                split[1:] = kem.thirds(groups[1]), _kem_roots(len(groups[1]))
+            results = kem.joined(self._run(kem_product or schedule, q, split[0].shape[1:], split))
+        return results.reshape(-1)[: arrays[0].size].reshape(shape)
+
+    def _fitting(self, degree: int) -> int:
+        """The polynomials that a buffer may hold."""
+        return self._runner.max_buffer_bytes * 8 // (degree * self._size.slot_bits)
+
+    def _run(
+        self, schedule: _Schedule, q: int, shape: tuple[int, ...], operands: Sequence[_Integers]
+    ) -> Residues:
+        """Each operand's first axis is the items. One item's result has that shape."""
+        results = np.empty((len(operands[0]), *shape), np.uint64)
+        degree, arrays = shape[-1], (results, *operands)
+        lengths = tuple(array[0].size // degree for array in arrays)
+        sweeps = max(lengths) // lengths[0]
+        step = max(
+            min(self._fitting(degree) // max(lengths), _MOST_SWEEPS // sweeps, len(results)), 1
+        )
 
         with self._runner.call() as call:
+            call.wipe_on_failure()
             program = Program(call, degree)
-            buffers = [program.room(step, secret=True) for _ in batches]
+            to = program.room(step, *shape[:-1], secret=True)
+            rooms = [program.room(step, *array.shape[1:-1], secret=True) for array in operands]
+            addresses = {
+                str(index): room.at(*[0] * (array.ndim - 1))
+                for index, (room, array) in enumerate(zip((to, *rooms), arrays))
+            }
             for first in range(0, len(results), step):
                 piece = results[first : first + step]
-                for buffer, batch in zip(buffers, batches, strict=True):
-                    buffer.write(batch[first : first + step])
-                schedule(program, q, len(piece), buffers)
-                program.run()
-                piece[:] = buffers[0].read()[: len(piece)]
-        return results.reshape(shape)
+                for room, operand in zip(rooms, operands, strict=True):
+                    room.write(operand[first : first + step])
+                job = schedule, q, degree, len(piece), lengths
+                call.run(self._runner.cached(job, self._plan, call, *job), addresses)
+                piece[:] = to.read()[: len(piece)]
+        return results
 
-    def _checked(self, operands: dict[str, ArrayLike], q: int) -> list[Residues]:
-        arrays = {name: np.asarray(operand) for name, operand in operands.items()}
-        for name, array in arrays.items():
-            if array.dtype.kind not in "iu":
-                raise TypeError(f"{name} must hold integers of at most 64 bits, not {array.dtype}")
-            if array.ndim not in (1, 2):
-                raise ValueError(f"{name} must have shape (N,) or (batch, N), not {array.shape}")
-            check_degree(array.shape[-1], self._size)
-            check_prime(q, array.shape[-1], self._size)
-            if array.size and not 0 <= int(array.min()) <= int(array.max()) < q:
-                raise ValueError(f"{name} has a residue outside the range 0 to {q - 1}")
+    def _plan(
+        self,
+        call: Call,
+        schedule: _Schedule,
+        q: int,
+        degree: int,
+        items: int,
+        lengths: Sequence[int],
+    ) -> Plan:
+        program = Program(call, degree)
+        operands = (
+            Operand(variable(str(index)), length, program.polynomial_bytes)
+            for index, length in enumerate(lengths)
+        )
+        schedule(program, q, items, *operands)
+        used = min(max(lengths) * degree, self._size.max_degree)
+        program.add_last(Wipe(rows=self._size.bank_rows(used)))  # they may be a secret key's
+        return self._runner.prepare(program.finish())
+
+    def _checked(self, name: str, operand: ArrayLike, q: int) -> _Integers:
+        array = np.asarray(operand)
+        if array.dtype.kind not in "iu":
+            raise TypeError(f"{name} must hold integers of at most 64 bits, not {array.dtype}")
+        if not array.ndim:
+            raise ValueError(f"{name} must have shape (..., N), and not be a single number")
+        check_degree(degree := array.shape[-1], self._size)
+        if (q, degree) != (kem.PRIME, kem.DEGREE):
+            check_prime(q, degree, self._size)
+        least, most = int(array.min(initial=0)), int(array.max(initial=0))
+        if least <= -q or most >= q:
+            raise ValueError(f"{name} has a value outside the range {1 - q} to {q - 1}")
+        return array if least >= 0 else np.where(array < 0, array.astype(np.int64) + q, array)
+
+
+def _leading_axes(matrix: _Integers, vector: _Integers) -> tuple[int, ...]:
+    if matrix.ndim >= 3 and matrix.shape[-2:] == vector.shape[-2:]:
+        if (size := math.prod(vector.shape[-2:])) > MOST_IN_VECTOR:
+            raise ValueError(f"v has {size:,} coefficients, and the limit is {MOST_IN_VECTOR:,}")
         try:
-            return list(np.broadcast_arrays(*arrays.values()))
+            return tuple(np.broadcast_shapes(matrix.shape[:-3], vector.shape[:-2]))
         except ValueError:
-            shapes = " and ".join(str(array.shape) for array in arrays.values())
-            raise ValueError(f"the shapes {shapes} do not match") from None
+            pass
+    raise ValueError(
+        f"the shapes {matrix.shape} and {vector.shape} do not match (..., k, l, N) and (..., l, N)"
+    )
 
 
-def _transform(
-    program: Program, q: int, count: int, buffers: list[Polynomials], *, inverse: bool
-) -> None:
-    """While one polynomial is transformed, the other is swapped for the next."""
-    (data,) = buffers
-    factor = pow(program.degree, -1, q) if inverse else 1
-    for item in range(count + POLYNOMIALS):
-        own, done = item % POLYNOMIALS, item - POLYNOMIALS
-        result = Result(q, own, factor=factor, to=data.at(done)) if done >= 0 else None
-        if item < count:
-            program.sweep(data.at(item), result, Fill(q, own))
-            program.transform(q, own, inverse=inverse)
-        elif result:
-            program.sweep(None, result)
+def _grouped(array: _Integers, axis: int, most: int) -> _Integers:
+    """Splits an axis into the fewest equal groups of at most so many. Zeros fill the last."""
+    axis, length = axis % array.ndim, array.shape[axis]
+    groups = math.ceil(length / max(most, 1))
+    each = math.ceil(length / groups)
+    if lacking := groups * each - length:
+        array = np.pad(array, [(0, lacking if at == axis else 0) for at in range(array.ndim)])
+    return array.reshape(*array.shape[:axis], groups, each, *array.shape[axis + 1 :])
 
 
-def _multiply(program: Program, q: int, count: int, buffers: list[Polynomials]) -> None:
-    """The polynomials swap roles each time, so that every load and store is behind a transform."""
-    a, b = buffers
-    factor = pow(program.degree, -1, q) * program.radix
-    product = None
-    for item in range(count):
-        own = item % POLYNOMIALS
-        program.sweep(a.at(item), fill=Fill(q, own))
-        program.transform(q, own)
-        program.sweep(b.at(item), product, Fill(q, 1 - own))
-        program.transform(q, 1 - own)
-        program.sweep(None, Result(q, own))
-        program.transform(q, own, inverse=True)
-        product = Result(q, own, factor=factor, to=a.at(item))
-    program.sweep(None, product)
-
-
-def _pointwise_multiply(program: Program, q: int, count: int, buffers: list[Polynomials]) -> None:
-    a, b = buffers
-    for item in range(count):
-        program.sweep(b.at(item), Result(q, 1, of_source=True, factor=program.radix))
-        program.sweep(a.at(item), Result(q, 0, of_source=True, to=a.at(item)))
-
-
-def _add(program: Program, q: int, count: int, buffers: list[Polynomials]) -> None:
-    a, b = buffers
-    for item in range(count):
-        program.sweep(b.at(item), fill=Fill(q, 0))
-        program.sweep(a.at(item), Result(q, 0, factor=1, addend=Addend.LINE, to=a.at(item)))
+def _kem_roots(items: int) -> _Integers:
+    return np.broadcast_to(kem.roots(), (items, 1, kem.DEGREE // 2))

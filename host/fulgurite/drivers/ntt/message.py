@@ -44,10 +44,12 @@ def twiddles(degree: int, *, inverse: bool) -> NDArray[np.int64]:
     stages, reversed_blocks = [np.array([1 / 4])], np.zeros(1)
     while 4 * len(reversed_blocks) < degree:
         stages.append((4 * reversed_blocks + 1) / (8 * len(reversed_blocks)))
-        reversed_blocks = np.stack([reversed_blocks, reversed_blocks + len(reversed_blocks)], 1).ravel()
+        reversed_blocks = np.stack(
+            [reversed_blocks, reversed_blocks + len(reversed_blocks)], 1
+        ).ravel()
     angles = np.pi * np.concatenate(stages[::-1] if inverse else stages)
     parts = (np.sin(angles), np.cos(angles)) if inverse else (np.cos(angles), np.sin(angles))
-    # As uint64 they would be whole, but not every NumPy converts floats beyond 2^63.
+    # They have no signs, so they fill all 64 bits.
     return (np.stack(parts, 1) * 2.0**63).astype(np.int64) << 1
 
 

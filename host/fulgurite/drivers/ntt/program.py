@@ -102,7 +102,9 @@ class Result:
     def uses(self) -> set[Hashable]:
         kept = self.to is None
         wanted: dict[Hashable, bool] = {
-            self.own: not self.of_source or self.addend == Addend.OWN or (kept and not self.in_other),
+            self.own: not self.of_source
+            or self.addend == Addend.OWN
+            or (kept and not self.in_other),
             1 - self.own: self.factor is None or (kept and self.in_other),
             noise_area(self.area): bool(self.noise),
         }
@@ -127,6 +129,7 @@ class Program:
         self.size = Size.of(call.runner.parameters)
         self.radix = 1 << self.size.word_bits  # Montgomery's R
         self.log_degree = degree.bit_length() - 1
+        self.polynomial_bytes = degree * self.size.slot_bits // 8
         self._commands = CommandList()
         self._last_use: dict[Hashable, Event] = {}
         self._tabulated: int | None = None
@@ -218,7 +221,7 @@ class Program:
         if result:
             fields = self._result_fields(result) | fields | {"modulus": result.prime}
             uses |= result.uses()
-        size = count * self.degree * self.size.slot_bits // 8
+        size = count * self.polynomial_bytes
         self.add(Sweep(**fields, **transfer(source, destination, size)), uses)
 
     def _fill_fields(self, fill: Fill, own: int) -> dict[str, int]:
@@ -247,7 +250,8 @@ class Program:
             "addend": result.addend,
             "fill_modulus": result.prime,
             "fills_unit": result.addend == Addend.FILL,
-            "unit_value": (result.constant if result.equals is None else result.equals) % result.prime,
+            "unit_value": (result.constant if result.equals is None else result.equals)
+            % result.prime,
             "noise": result.noise,
             "area": result.area,
             "check": check if result.equals is None else Check.EQUAL,

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...design.engines.ntt import Size
 from ...drivers.ckks.parameters import pick_primes
+from ...drivers.ntt import kem
 from ...layouts.ntt import Sweep, Transform
 from ...overlay import Overlay
 from .. import oracles
@@ -28,6 +29,9 @@ def answers(overlay: Overlay) -> Iterator[Answer]:
     yield Answer(f"forward, N = {_DEGREE}", lambda: ntt.forward(a, q), values)
     yield Answer(f"inverse, N = {_DEGREE}", lambda: ntt.inverse(values, q), a)
     yield Answer(f"product, N = {_DEGREE}", lambda: ntt.multiply(a, b, q), product)
+    small = a % np.uint64(kem.PRIME)
+    pairs = np.array(oracles.kem_transform(small.tolist()), np.uint64)
+    yield Answer("ML-KEM's transform", lambda: ntt.forward(small, kem.PRIME), pairs)
 
     # Multiplying by X moves each coefficient up, and negates the one that wraps.
     long = rng.integers(1, q, size=size.max_degree, dtype=np.uint64)
@@ -49,7 +53,14 @@ def exercise(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:
         expect_equal("a pointwise product", ntt.pointwise_multiply(a[0], b[0], q), x * y % q)
         expect_equal("a sum", ntt.add(a[0], b[0], q), (x + y) % q)
 
-    expect_fault(overlay, Transform(log_degree=7, polynomial=0, modulus=q), "bad_command")
+    matrix, vector = rng.integers(q, size=(2, 2, 256)), rng.integers(q, size=(2, 256))
+    sums = (matrix.astype(object) * vector).sum(axis=1) % q
+    expect_equal("a matrix times a vector", overlay.ntt.matvec(matrix, vector, q), sums)
+    a, b = rng.integers(kem.PRIME, size=(2, kem.DEGREE))
+    product = oracles.negacyclic_product(a.tolist(), b.tolist(), kem.PRIME)
+    expect_equal("ML-KEM's product", overlay.ntt.multiply(a, b, kem.PRIME).tolist(), product)
+
+    expect_fault(overlay, Transform(log_degree=6, polynomial=0, modulus=q), "bad_command")
     transfer = {"source": 0, "destination": 0, "source_local": 1, "destination_local": 1}
     sweep = Sweep(**transfer, row_bytes=64, polynomial=0, modulus=q + 2, fill_modulus=q)
     expect_fault(overlay, sweep, "bad_command")
@@ -84,6 +95,8 @@ def transform(overlay: Overlay, dice: Dice) -> Answer:
 
 def multiply(overlay: Overlay, dice: Dice) -> Answer:
     q, a, b = _operands(overlay, dice)
+    if a.shape[-1] == kem.DEGREE and dice.pick((False, False, True)):
+        q, a, b = kem.PRIME, a % kem.PRIME, b % kem.PRIME
     products = [oracles.negacyclic_product(*pair, q) for pair in zip(a, b, strict=True)]
     return _answer(overlay, "multiply", q, products, a, b)
 
@@ -94,6 +107,12 @@ def pointwise(overlay: Overlay, dice: Dice) -> Answer:
     return _answer(overlay, name, q, result % q, a, b)
 
 
+def matvec(overlay: Overlay, dice: Dice) -> Answer:
+    q, v, _ = _operands(overlay, dice)
+    a = dice.secret_numbers(0, q - 1, dice.number(1, 3), *v.shape).astype(object)
+    return _answer(overlay, "matvec", q, (a * v).sum(axis=1) % q, a, v)
+
+
 CHECKS = Checks(
-    answers=answers, exercise=exercise, trials=(transform, transform, multiply, pointwise)
+    answers=answers, exercise=exercise, trials=(transform, transform, multiply, pointwise, matvec)
 )
