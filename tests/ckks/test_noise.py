@@ -10,8 +10,11 @@ import fulgurite
 from fulgurite.commands import CommandList
 from fulgurite.drivers.call import Call
 from fulgurite.drivers.ckks import PublicKey
-from fulgurite.drivers.ntt.program import Program, Result
+from fulgurite.drivers.ckks.encoding import Encoder
+from fulgurite.drivers.ntt.job import Job
+from fulgurite.drivers.ntt.program import MessageWord, Result, transfer
 from fulgurite.layouts.ckks import Sample
+from fulgurite.layouts.ntt import Sweep, Update
 from fulgurite.layouts.platform import KeyKind
 from fulgurite.verify.oracles import ckks_noise
 
@@ -59,11 +62,17 @@ def test_the_noise_is_shake128_of_the_seed(client):
 
 
 @pytest.mark.parametrize("sizes", [[20, 30], [30, 25, 14]], ids=str)
-def test_precise_encryption_divides_with_exact_rounding(overlay, sizes):
+@pytest.mark.parametrize("on_chip", [False, True])
+def test_precise_encryption_divides_with_exact_rounding(overlay, sizes, on_chip):
     ol = overlay("ckks30")
     ctx = ol.ckks.context(256, sizes, allow_insecure=True)
     (_, public), values = ctx.keygen(test_seed=bytes(32)), np.linspace(-1, 1, 128)
-    ciphertext = ctx.encrypt(public, values, 2**12, precise=True, test_seed=SEED)
+    plaintext = ctx.encode(values, 2**12)
+    if on_chip:  # the slots of whole coefficients leave no doubt how to round
+        values = Encoder(256).decode(np.asarray(plaintext), 2**12, ctx.parameters.data_primes)
+    given = values if on_chip else plaintext
+    ciphertext = ctx.encrypt(public, given, 2**12, precise=True, test_seed=SEED)
+    assert ol.last_run.coded == {"overlay" if on_chip else "host": 1}
 
     (mask, first), (_, second) = (ckks_noise(SEED, label, 256) for label in range(2))
     modulus, special = math.prod(ctx.primes), ctx.primes[-1]
@@ -74,7 +83,7 @@ def test_precise_encryption_divides_with_exact_rounding(overlay, sizes):
         product = np.append(np.convolve(key, np.array(mask, object)), 0)
         divided = ((product[:256] - product[256:] + error) % modulus + special // 2) // special
         for index, q in enumerate(ciphertext.primes):
-            message = 0 if half else ctx.encode(values, 2**12)[index].astype(object)
+            message = 0 if half else plaintext[index].astype(object)
             got = ol.ntt.inverse(ciphertext.residues[half, index], q)
             assert got.tolist() == ((divided + message) % q).tolist()
 
@@ -140,23 +149,36 @@ def test_only_a_test_seed_repeats_a_ciphertext(small, key):
 
 
 def on_chip(client):
-    """Whether the scratchpad or a polynomial holds anything."""
-    q = client.ctx.primes[0]
-    with client.ol.runner.call() as call:
-        program = Program(call, client.ctx.degree)
-        both = program.room(2)
+    """Whether the scratchpad, a polynomial or the message holds anything."""
+    q, drawn = client.ctx.primes[0], any(client.ol.dma.read_scratchpad())
+
+    def read_all(program, to):
         for index in range(2):
-            program.sweep(None, Result(q, index, factor=1, to=both.at(index)))
-        program.run()
-        left = both.read().any()
-    return left or any(client.ol.dma.read_scratchpad())
+            program.sweep(None, Result(q, index, factor=1, to=to.at(index)))
+            program.sweep(MessageWord(index), Result(q, 1, True, 1, to=to.at(2 + index)))
+
+    with client.ol.runner.call() as call:
+        job = Job(call, client.ctx.degree)
+        job.run(read_all, held := job.room(4))
+        return drawn or held.read().any()
+
+
+def leave_a_polynomial(client):
+    ol, q = client.ol, client.ctx.primes[0]
+    fields = transfer(None, None, 1024) | {"modulus": q, "fill_modulus": q, "unit_value": 1}
+    commands = CommandList()
+    commands.add(Sweep(**fields, polynomial=0, update=Update.FILL, fills_unit=True))
+    with ol.runner.call() as call:
+        call.run(commands)
 
 
 def test_nothing_is_left_on_chip(client):
     ol, ctx = client.ol, client.ctx
     ol.wipe()
-    ol.ntt.forward(np.arange(ctx.degree), ctx.primes[0])
+    leave_a_polynomial(client)
     assert on_chip(client)
+    ol.ntt.forward(np.arange(ctx.degree), ctx.primes[0])
+    assert not on_chip(client)
     ciphertext = ctx.encrypt(client.public, client.values, client.scale)
     assert not on_chip(client)
     ctx.decrypt(client.secret, ciphertext)

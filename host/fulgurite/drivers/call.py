@@ -1,8 +1,8 @@
 """One driver call: its keys, its buffers and its doorbells."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from time import perf_counter
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from pynq.buffer import PynqBuffer
 
@@ -23,6 +23,7 @@ from .waiting import abort, cancelled, raise_if_cancelled, until_idle, with_prog
 MAX_COMMANDS = 1 << 19  # 32 MiB of list
 
 _MOST_RECORDS = 256  # that wait to be added up
+_Value = TypeVar("_Value")
 _NO_VALUES: Mapping[str, int] = {}
 _FAULT_BITS = (1 << STATUS.fields["code"][1]) - 1  # of a record's first byte
 
@@ -47,6 +48,7 @@ class Owner(Protocol):
     timelines: list[Timeline]
 
     def notice_reset(self) -> None: ...
+    def cached(self, shape: Hashable, build: Callable[..., _Value], *arguments: Any) -> _Value: ...
     def prepare(self, commands: CommandList) -> Plan: ...
     def wipe_list(self) -> CommandList: ...
 

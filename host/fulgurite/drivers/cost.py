@@ -22,6 +22,8 @@ class Run:
     register_writes: int = 0  # keys aside
     fetch_cycles: int = 0  # no unit was at work
     engine_cycles: int = 0  # a unit other than the DMA was
+    # How many CKKS messages were encoded or decoded on the "overlay", and on the "host".
+    coded: Counter[str] = field(default_factory=Counter)
     waited: float = field(default=0.0, compare=False, repr=False)  # by the host, in seconds
 
     def _repr_html_(self) -> str:
@@ -36,6 +38,7 @@ class Run:
             ("commands", f"{self.commands:,}", ""),
             ("doorbells", f"{self.doorbells:,}", ""),
             ("register writes", f"{self.register_writes:,}", "keys aside"),
+            *((f"messages coded on the {place}", f"{n:,}", "") for place, n in self.coded.items()),
         ]
         return html_table(f"{self.cycles:,} cycles, from doorbell to done", rows)
 

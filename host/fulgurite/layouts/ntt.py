@@ -97,9 +97,9 @@ CODING_MEANINGS: dict[Coding, str] = {
     Coding.LOAD_UINT8: "",
     Coding.INVERSE_FFT: "slots to coefficients; the transfer reads N/4 twiddles",
     Coding.ROUND: "adds `unit_value` to each coefficient, halves it, and clears its lowest `bits`",
-    Coding.LIFT: "makes each coefficient 16·(lower + upper·`scalar`) + `unit_value`/2, and clears its lowest `bits`",
+    Coding.LIFT: "16·(lower + upper·`scalar`) + `unit_value`/2, less its lowest `bits`",
     Coding.FFT: "coefficients to slots; the transfer reads N/4 twiddles",
-    Coding.STORE: "the transfer writes the slots, with bit 0 set if a check has failed or the FFT has overflowed",
+    Coding.STORE: "writes the slots, with bit 0 set after a failed check or an overflow",
 }
 
 

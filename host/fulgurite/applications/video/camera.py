@@ -2,6 +2,8 @@
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -60,8 +62,10 @@ class Camera:
     ) -> Generator[list[bytes], None, None]:
         """`encrypt` for each frame. The host's work on its neighbours overlaps the overlay's."""
         steps, scheme = steps or Steps(), self.scheme
+        # Pixels go to the overlay as bytes, whose scale is that of 1/128 in a slot.
+        scale = scheme.scale / (128 if self.packing == "pixel" else 1)
         batches = self.context.encrypt_stream(
-            self.key, map(self._rows, frames), scheme.scale, primes=scheme.primes
+            self.key, map(self._rows, frames), scale, primes=scheme.primes
         )
         with closing(batches):
             while True:
@@ -72,12 +76,16 @@ class Camera:
                 step.cycles += sealed.run.cycles
                 step.seconds -= sealed.run.waited
                 with steps.on_host("write SEAL's format, compressed"):
-                    sent = [ciphertext.to_seal() for ciphertext in sealed]
+                    sent = [replace(each, scale=scheme.scale).to_seal() for each in sealed]
                 yield sent
 
-    def _rows(self, frame: ArrayLike) -> list[NDArray[np.float64]]:
+    def _rows(self, frame: ArrayLike) -> list[NDArray[Any]]:
         pixels, each = np.asarray(frame), self.context.slots
         if pixels.dtype != np.uint8:
             raise TypeError(f"a frame must be uint8, not {pixels.dtype}")
-        slots = pack(pixels, self.scheme.slot_bits)
+        slots: NDArray[Any] = (
+            (pixels.ravel() ^ 128).view(np.int8)
+            if self.packing == "pixel"
+            else pack(pixels, self.scheme.slot_bits)
+        )
         return [slots[start : start + each] for start in range(0, len(slots), each)]

@@ -11,8 +11,6 @@ _MOST_NOISE = 0.42  # of a last bit; nearer to a half, the rounding could go eit
 
 def pack(pixels: Pixels, bits: int) -> NDArray[np.float64]:
     """The frame is one string of bits, the highest first. Zeros fill the last slot."""
-    if bits == 8:
-        return pixels.ravel().astype(np.float64) / 128 - 1
     stream = np.unpackbits(pixels.ravel())
     rows = np.pad(stream, (0, -stream.size % bits)).reshape(-1, bits)
     words = np.packbits(np.pad(rows, ((0, 0), (0, _WORD_BITS - bits)))).view(">u4")

@@ -3,12 +3,14 @@
 import math
 
 from ...drivers.ckks import noise
+from ...drivers.ntt.message import LIMIT_BITS
 from ...overlay import Overlay
 
 # The sizes of the primes for RISE's smallest degree, its worked example and its largest degree.
 PARAMETERS = {1024: (27,), 4096: (30, 30, 30, 19), 16384: (30,) * 14}
 PACKINGS = ("pixel", "rise")
 _GUARD_BITS = 32  # of scale below a slot's last bit, where the primes have room for them
+_MOST_BITS = LIMIT_BITS - 1  # of a scale at which the overlay encodes and decodes
 _LEAST_MARGIN = 32  # of a slot's last bit over the noise; under one pixel in 10^15 then fails
 
 
@@ -43,7 +45,7 @@ class Scheme:
         """A slot is under 1, and a squared change under 4. Either fits a quarter of the modulus."""
         bits = self._modulus_bits(primes)
         room = (bits - 4) // 2 if self.computable else bits - 3
-        return 2.0 ** min(self.slot_bits + _GUARD_BITS, room)
+        return 2.0 ** min(self.slot_bits + _GUARD_BITS, room, _MOST_BITS)
 
     def _leaves_room(self, primes: int) -> bool:
         level = noise.of_public_key(self.context.degree) * math.sqrt(2 if self.computable else 1)

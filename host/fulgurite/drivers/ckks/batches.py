@@ -1,17 +1,24 @@
 """Many encryptions or decryptions in one call: their buffers, and how many go into a list."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
+from ..call import Owner
 from ..memory import DeviceBuffer
-from ..ntt.program import Polynomials, Residues
+from ..ntt import message
+from ..ntt.job import Schedule
+from ..ntt.operands import Residues, Rows
 from ..runner import Runner
 from . import programs, rns
+from .encoding import Plain
 from .parameters import Parameters
-from .programs import SecretProgram
+from .programs import SecretJob
 from .seal.generator import Seeded
 
 # Another list starts after so many, so that the pool can keep a list's buffers.
@@ -31,12 +38,13 @@ class Landing:
     def reclaim(self) -> None:
         self._spare, self._lent = self._lent, []
 
-    def buffer(self, size: int, *, secret: bool = False) -> Any:
+    def rows(self, dtype: DTypeLike, *shape: int) -> Rows:
+        size = math.prod(shape) * np.dtype(dtype).itemsize
         spare = self._spare.pop(0) if self._spare else None
         if spare is None or spare.size < size:
             spare = self._runner.device_buffer(size, read_back=True)
         self._lent.append(spare)
-        return spare.as_pynq(size)
+        return Rows(spare, dtype, shape)
 
 
 @dataclass
@@ -44,96 +52,142 @@ class _Listed:
     """The results of one list, and where they stand among all."""
 
     places: Sequence[int]
-    room: Polynomials
+    room: Rows
     seeds: tuple[bytes, ...]
-    residues: Residues | None = None
+    items: NDArray[Any] | None = None
 
 
 class Batch:
-    """Items end in the axes (primes, N), over the first primes. Those of a shape share lists.
+    """Items over the same first primes, and of one form, share lists.
 
-    With a `landing` each shape takes one list, and the last is left running.
+    With a `landing` they take one list, and the last is left running.
     """
 
-    def __init__(
-        self,
-        program: SecretProgram,
-        kept: programs.Lists,
-        given: Parameters,
-        landing: Landing | None = None,
-    ) -> None:
-        self._program, self._kept, self._primes = program, kept, given.primes
-        self._landing = landing
+    def __init__(self, job: SecretJob, given: Parameters, landing: Landing | None = None) -> None:
+        self._job, self._primes, self._landing = job, given.primes, landing
         self._lists: list[_Listed] = []
 
-    def encrypt_with_secret(self, key: Residues, messages: Sequence[Residues]) -> None:
-        for primes, alike in self._by_shape(messages):
-            shared = primes, self._program.place(key[: len(primes)], secret=True)
-            self._run(programs.encrypt_with_secret, shared, alike, (), seeded=True)
+    def encrypt_with_secret(self, key: Residues, messages: Sequence[Plain]) -> None:
+        for primes, alike in self._by_form(messages):
+            shared = primes, self._job.place(key[: len(primes)], secret=True)
+            self._encrypt(programs.encrypt_with_secret, shared, alike, ())
 
-    def encrypt_with_public(self, key: Residues, messages: Sequence[Residues]) -> None:
-        for primes, alike in self._by_shape(messages):
-            shared = primes, self._program.place(key[:, : len(primes)])
-            self._run(programs.encrypt_with_public, shared, alike, (2,))
+    def encrypt_with_public(self, key: Residues, messages: Sequence[Plain]) -> None:
+        for primes, alike in self._by_form(messages):
+            shared = primes, self._job.place(key[:, : len(primes)])
+            self._encrypt(programs.encrypt_with_public, shared, alike, (2,))
 
-    def encrypt_precisely(self, key: Residues, messages: Sequence[Residues]) -> None:
-        program = self._program
-        for primes, alike in self._by_shape(messages):
-            with_last = *primes, self._primes[-1]
-            offsets = programs.rounding_offsets(with_last)
-            public = program.place(key[:, [*range(len(primes)), -1]])
-            shared = with_last, public, program.place(offsets), program.room(2)
-            shifted = {at: rns.add(message, offsets[:-1], primes) for at, message in alike.items()}
-            self._run(programs.encrypt_precisely, shared, shifted, (2,))
+    def encrypt_precisely(self, key: Residues, messages: Sequence[Plain]) -> None:
+        job, special = self._job, self._primes[-1]
+        for primes, alike in self._by_form(messages):
+            public = job.place(key[:, [*range(len(primes)), -1]])
+            half_special = job.place(np.full(job.degree, special // 2, np.uint64))
+            shared = (*primes, special), public, half_special, job.room(2, read_back=False)
+            offsets = programs.rounding_offsets(shared[0])
+            shifted = {
+                at: plain
+                if plain.form
+                else Plain(rns.add(plain.array, offsets, primes), len(primes))
+                for at, plain in alike.items()
+            }
+            self._encrypt(programs.encrypt_precisely, shared, shifted, (2,))
 
-    def decrypt(self, key: Residues, ciphertexts: Sequence[Residues]) -> None:
-        for primes, alike in self._by_shape(ciphertexts):
-            terms = len(ciphertexts[min(alike)])
-            shared = primes, self._program.place(key[: len(primes)], secret=True), terms
-            self._run(programs.decrypt, shared, alike, (), decrypts=True)
+    def decrypt(self, key: Residues, ciphertexts: dict[int, Residues], *, decodes: bool) -> None:
+        """To the overlay's words for the slots, or else to residues."""
+        job, groups = self._job, defaultdict[tuple[int, ...], dict[int, Residues]](dict)
+        for place, ciphertext in ciphertexts.items():
+            groups[ciphertext.shape][place] = ciphertext
+        for (terms, count, degree), alike in groups.items():
+            step = self._step(len(alike), count)
+            shared = self._primes[:count], job.place(key[:count], secret=True), terms
+            sources = job.room(step, terms, count, read_back=False)
+            if decodes:
+                room = job.rows(np.uint64, step, degree, secret=True, read_back=True)
+                twiddles = self._twiddles(inverse=False)
+                self._run(
+                    programs.for_each,
+                    programs.decrypt_and_decode,
+                    alike,
+                    sources,
+                    room,
+                    *shared,
+                    twiddles,
+                )
+            else:
+                room = job.room(step, count, secret=True)
+                self._run(programs.for_each, programs.decrypt, alike, sources, room, *shared)
 
-    def results(self) -> list[Any]:
-        """Once the lists have ended: residues, or under a secret key `Seeded`, in order."""
+    def results(self) -> dict[int, Any]:
+        """Once the lists have ended: by place, words, or under a secret key `Seeded`."""
         results: dict[int, Residues | Seeded] = {}
         for listed in self._lists:
-            rows = listed.room.read() if listed.residues is None else listed.residues
+            rows = listed.room.read() if listed.items is None else listed.items
             for index, place in enumerate(listed.places):
                 seed = listed.seeds[index : index + 1]
                 results[place] = Seeded(rows[index], seed) if seed else rows[index]
-        return [results[place] for place in range(len(results))]
+        return results
 
-    def _by_shape(self, items: Sequence[Residues]) -> Iterator[tuple[_Primes, dict[int, Residues]]]:
-        groups: dict[tuple[int, ...], dict[int, Residues]] = {}
-        for place, item in enumerate(items):
-            groups.setdefault(item.shape, {})[place] = item
-        return ((self._primes[: shape[-2]], alike) for shape, alike in groups.items())
+    def _by_form(self, messages: Sequence[Plain]) -> Iterable[tuple[_Primes, dict[int, Plain]]]:
+        groups = defaultdict[tuple[int, message.Format | None], dict[int, Plain]](dict)
+        for place, plain in enumerate(messages):
+            groups[plain.primes, plain.form][place] = plain
+        return ((self._primes[:count], alike) for (count, _), alike in groups.items())
+
+    def _step(self, items: int, primes: int) -> int:
+        fitting = max(RESIDUES_A_LIST // (primes * self._job.degree), 1)
+        return items if self._landing else min(fitting, items)
+
+    def _encrypt(
+        self,
+        schedule: Schedule,
+        shared: tuple[Hashable, ...],
+        alike: dict[int, Plain],
+        terms: tuple[int, ...],
+    ) -> None:
+        """One result has the shape (*terms, primes, N)."""
+        job, (array, count, form) = self._job, next(iter(alike.values()))
+        step = self._step(len(alike), count)
+        shape = step, *terms, count
+        room = (
+            self._landing.rows(job.word, *shape, job.degree) if self._landing else job.room(*shape)
+        )
+        job.call.keep(room)
+        sources = job.rows(array.dtype if form else job.word, step, *array.shape, secret=True)
+        arrays = {place: plain.array for place, plain in alike.items()}
+        if form:
+            shared = form, self._twiddles(inverse=True), *shared
+        each = programs.encode_each if form else programs.for_each
+        self._run(each, schedule, arrays, sources, room, *shared)
 
     def _run(
         self,
-        schedule: Callable[..., None],
-        shared: tuple[Hashable, ...],
-        items: dict[int, Residues],
-        terms: tuple[int, ...],
-        *,
-        seeded: bool = False,
-        decrypts: bool = False,
+        each: Schedule,
+        schedule: Schedule,
+        items: dict[int, NDArray[Any]],
+        sources: Rows,
+        room: Rows,
+        *shared: Hashable,
     ) -> None:
-        """One item's result has the shape (*terms, primes, N)."""
-        program, places = self._program, list(items)
-        *_, count, degree = shape = items[places[0]].shape
-        fitting = len(places) if self._landing else max(RESIDUES_A_LIST // (count * degree), 1)
-        step = min(fitting, len(places))
-        sources = program.room(step, *shape[:-1], secret=not decrypts)
-        lender = self._landing or program.call
-        room = Polynomials(lender, program.size, (step, *terms, count, degree), secret=decrypts)
-        room.flush()  # a dirty cache line could later overwrite a result
-        program.call.keep(room)
+        job, places, step = self._job, list(items), room.operand.shape[0]
+        seeded = schedule is programs.encrypt_with_secret
         for first in range(0, len(places), step):
             listed = places[first : first + step]
-            sources.write(np.array([items[place] for place in listed]))
-            operands = schedule, len(listed), sources, room, *shared
-            program.start_kept(self._kept, programs.for_each, *operands)
-            self._lists.append(_Listed(listed, room, program.last_seeds(len(listed) * seeded)))
+            sources.write([items[place] for place in listed])
+            job.start(each, schedule, len(listed), sources, room, *shared)
+            self._lists.append(_Listed(listed, room, job.last_seeds(len(listed) * seeded)))
             if not self._landing:
-                program.call.wait()
-                self._lists[-1].residues = room.read()
+                job.call.wait()
+                self._lists[-1].items = room.read(len(listed))
+
+    def _twiddles(self, *, inverse: bool) -> Rows:
+        runner, shape = self._job.call.runner, (self._job.degree, inverse)
+        twiddles = runner.cached((_place_twiddles, *shape), _place_twiddles, runner, *shape)
+        self._job.call.keep(twiddles)
+        return twiddles
+
+
+def _place_twiddles(runner: Owner, degree: int, inverse: bool) -> Rows:
+    twiddles = message.twiddles(degree, inverse=inverse)
+    rows = Rows(runner.pool.new(twiddles.nbytes), twiddles.dtype, twiddles.shape)
+    rows.write(twiddles)
+    return rows

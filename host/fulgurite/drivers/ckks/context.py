@@ -8,16 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._util.scopes import scope
-from ..ntt.program import Polynomials, Residues
+from ...design.engines.ntt import Size
+from ..ntt.operands import Residues
 from ..runner import Runner
 from . import noise, programs, rotations, tenseal
 from .batches import Batch
-from .encoding import Encoder
+from .encoding import Encoder, Plain, from_overlay, suits_overlay
 from .encryption import Encrypted, Encryption, Message, streamed
 from .noise import Slots
 from .objects import Ciphertext, GaloisKeys, Plaintext, PublicKey, RelinKeys, SecretKey
 from .parameters import Parameters
-from .programs import SecretProgram
+from .programs import SecretJob
 from .randomness import Randomness, Seeds
 from .seal import read, write
 from .seal.generator import Seeded
@@ -45,29 +46,26 @@ class Context:
         self.parameters = parameters
         self.degree, self.primes = parameters.degree, parameters.primes
         self.slots = self.degree // 2
-        self._runner = runner
+        self._runner, self._size = runner, Size.of(runner.parameters)
         self._encoder = Encoder(self.degree)
         self._seeds = Seeds(allow_reuse=allow_insecure)
-        self._lists: programs.Lists = {}
 
     def __repr__(self) -> str:
         return f"<CKKS context of {self.parameters}>"
 
     def keygen(self, *, test_seed: bytes | None = None) -> tuple[SecretKey, PublicKey]:
         """A new secret key, and its public key."""
-        with self._program(self._seeds.take(test_seed, "keygen"), seeded=True) as program:
-            secret, key = (
-                program.room(len(self.primes), secret=True),
-                program.room(len(self.primes)),
-            )
-            programs.make_secret(program, self.primes, secret)
-            programs.encrypt_with_secret(program, self.primes, secret, None, key)
-            program.run()
-            public = Seeded(key.read(), program.last_seeds(1))
+        with self._job(self._seeds.take(test_seed, "keygen")) as job:
+            secret, key = job.room(len(self.primes), secret=True), job.room(len(self.primes))
+            job.run(programs.make_keys, self.primes, secret, key)
+            public = Seeded(key.read(), job.last_seeds(1))
             return SecretKey(self.parameters, secret.read()), PublicKey(self.parameters, public)
 
     def encode(self, values: ArrayLike, scale: float, *, primes: int | None = None) -> Plaintext:
-        """The coefficients modulo each data prime, which `encrypt` takes in place of values."""
+        """The coefficients modulo each data prime, which `encrypt` takes in place of values.
+
+        The host makes them. Given the values themselves, `encrypt` leaves that to the overlay.
+        """
         residues = self._encoder.encode(values, scale, self.parameters.first_primes(primes))
         largest = np.abs(np.asarray(values, np.complex128)).max(initial=0)
         return Plaintext.of(self.parameters, residues, float(scale), float(largest))
@@ -86,7 +84,7 @@ class Context:
         """Encrypts up to N / 2 numbers, or what `encode` returned. Slots past them are zero.
 
         Raises `ValueError` if the values are too large for the primes, or if the scale is so small
-        that the noise would drown them.
+        that the noise would drown them. `ol.last_run.coded` says where they were encoded.
 
         Args:
             key: Under a secret key the noise is least, and the file half as long.
@@ -117,7 +115,7 @@ class Context:
         """`encrypt` for each row of values. They share a call, and each has noise of its own."""
         job = self._encryption(key, rows, _Options(scale, primes, precise, repeat), test_seed)
         with self._runner.call() as call:
-            batch = job.start(call, self._lists)
+            batch = job.start(call)
         return job.ciphertexts(batch)
 
     def encrypt_stream(
@@ -138,7 +136,7 @@ class Context:
         self._check(key, "key", PublicKey, SecretKey)
         options = _Options(scale, primes, precise, repeat)
         jobs = (self._encryption(key, rows, options, None) for rows in batches)
-        return streamed(self._runner, self._lists, jobs)
+        return streamed(self._runner, jobs)
 
     def decrypt(self, secret: SecretKey, ciphertext: Ciphertext, exact: bool = False) -> Slots:
         """All N / 2 slots, plus fresh noise that is 4 to 64 times the ciphertext's own.
@@ -162,18 +160,15 @@ class Context:
         ciphertexts = list(ciphertexts)
         for ciphertext in ciphertexts:
             self._check(ciphertext, "ciphertext", Ciphertext)
-        with self._program() as program:
-            batch = Batch(program, self._lists, self.parameters)
-            batch.decrypt(secret.residues, [each.residues for each in ciphertexts])
-        pairs = zip(batch.results(), ciphertexts, strict=True)
-        return [self._decoded(message, ciphertext, exact) for message, ciphertext in pairs]
+        pairs = zip(self._slots_of(secret, ciphertexts), ciphertexts, strict=True)
+        return [_released(slots, ciphertext, exact) for slots, ciphertext in pairs]
 
     def relin_keys(self, secret: SecretKey, *, test_seed: bytes | None = None) -> RelinKeys:
         """What a server needs to bring a product back to two polynomials."""
         with self._switching(secret, test_seed, "relin_keys") as maker:
-            programs.square(maker.program, self.primes, maker.secret, maker.other)
+            maker.job.run(programs.square, self.primes, maker.secret, maker.other)
             key = maker.make()
-            return RelinKeys(self.parameters, Seeded(key, maker.program.last_seeds(len(key))))
+            return RelinKeys(self.parameters, Seeded(key, maker.job.last_seeds(len(key))))
 
     def galois_keys(
         self,
@@ -204,7 +199,7 @@ class Context:
             for key, element in zip(keys, elements, strict=True):
                 maker.other.write(secret.residues[:, rotations.permutation(element, self.degree)])
                 key[:] = maker.make()
-            seeds = maker.program.last_seeds(len(elements) * (count - 1))
+            seeds = maker.job.last_seeds(len(elements) * (count - 1))
         return GaloisKeys(self.parameters, Seeded(keys, seeds), tuple(elements))
 
     def to_seal(self, *, compress: bool = True) -> bytes:
@@ -288,8 +283,9 @@ class Context:
         of_public = noise.of_rounding if precise else noise.of_public_key
         level = (noise.of_secret_key if isinstance(key, SecretKey) else of_public)(self.degree)
         messages = [self._message(row, options, level) for row in rows]
-        encoded = (message.residues for message in messages)
-        randomness = self._seeds.take(test_seed, f"encrypt {precise}", key.residues, *encoded)
+        plains = [message.plain for message in messages]
+        purpose = f"encrypt {precise} {[(plain.primes, plain.form) for plain in plains]}"
+        randomness = self._seeds.take(test_seed, purpose, key.residues, *(p.array for p in plains))
         return Encryption(key, messages, randomness, precise)
 
     def _message(self, values: ArrayLike, options: _Options, level: float) -> Message:
@@ -297,7 +293,7 @@ class Context:
         if isinstance(values, Plaintext):
             self._check_plaintext(values, options)
             noise.check_scale(values.scale, level, "encryption", values.largest)
-            return Message(np.asarray(values), values.scale)
+            return Message(Plain(np.asarray(values), len(values)), values.scale)
         if (
             options.repeat
             and (row := np.asanyarray(values)).ndim == 1
@@ -305,7 +301,8 @@ class Context:
         ):
             values, length = row[np.arange(self.slots) % row.size], row.size
         scale = DEFAULT_SCALE if options.scale is None else options.scale
-        return Message(self._encoder.encode(values, scale, primes, level), float(scale), length)
+        plain = self._encoder.prepare(values, scale, primes, level, self._size)
+        return Message(plain, float(scale), length)
 
     def _check_plaintext(self, plaintext: Plaintext, options: _Options) -> None:
         if plaintext.parameters is None:
@@ -317,11 +314,27 @@ class Context:
         if options.repeat:
             raise ValueError("a plaintext cannot be repeated: pass the values themselves")
 
-    def _decoded(self, message: Residues, ciphertext: Ciphertext, exact: bool) -> Slots:
-        slots = self._encoder.decode(message, ciphertext.scale, ciphertext.primes)
-        least, largest = noise.least_in(ciphertext), float(np.abs(slots).max())
-        noise.check_scale(ciphertext.scale, least, "the ciphertext's noise", largest)
-        return (slots if exact else noise.covered(slots, ciphertext))[: ciphertext.length]
+    def _slots_of(self, secret: SecretKey, ciphertexts: Sequence[Ciphertext]) -> list[Slots]:
+        """The host decodes those that the overlay cannot, or has found to be beyond its range."""
+        decoded: dict[int, Slots] = {}
+        with self._job() as job:
+            on_chip, on_host = Batch(job, self.parameters), Batch(job, self.parameters)
+            suited = {
+                place: each.residues
+                for place, each in enumerate(ciphertexts)
+                if suits_overlay(self._size, each.scale, each.primes)
+            }
+            on_chip.decrypt(secret.residues, suited, decodes=True)
+            for place, words in on_chip.results().items():
+                if (slots := from_overlay(words, ciphertexts[place].scale)) is not None:
+                    decoded[place] = slots
+            rest = {at: each.residues for at, each in enumerate(ciphertexts) if at not in decoded}
+            on_host.decrypt(secret.residues, rest, decodes=False)
+            job.call.cost.coded.update(["overlay"] * len(decoded) + ["host"] * len(rest))
+        for place, residues in on_host.results().items():
+            each = ciphertexts[place]
+            decoded[place] = self._encoder.decode(residues, each.scale, each.primes)
+        return [decoded[place] for place in range(len(ciphertexts))]
 
     def _check(self, given: Any, name: str, *kinds: type) -> None:
         theirs = getattr(given, "parameters", None)
@@ -332,11 +345,9 @@ class Context:
             raise ValueError(f"{name} belongs to other parameters: {theirs}, not {self.parameters}")
 
     @scope
-    def _program(
-        self, randomness: Randomness | None = None, *, seeded: bool = False
-    ) -> Generator[SecretProgram, None, None]:
+    def _job(self, randomness: Randomness | None = None) -> Generator[SecretJob, None, None]:
         with self._runner.call() as call:
-            yield SecretProgram(call, self.degree, randomness, seeded=seeded)
+            yield SecretJob(call, self.degree, randomness, seeded=True)
 
     @scope
     def _switching(
@@ -346,26 +357,31 @@ class Context:
         if len(self.primes) == 1:
             raise ValueError("relinearisation and rotation need at least two primes")
         randomness = self._seeds.take(test_seed, purpose, secret.residues)
-        with self._program(randomness, seeded=True) as program:
-            yield _KeyMaker(program, self.primes, secret)
+        with self._job(randomness) as job:
+            yield _KeyMaker(job, self.primes, secret)
+
+
+def _released(slots: Slots, ciphertext: Ciphertext, exact: bool) -> Slots:
+    least, largest = noise.least_in(ciphertext), float(np.abs(slots).max())
+    noise.check_scale(ciphertext.scale, least, "the ciphertext's noise", largest)
+    return (slots if exact else noise.covered(slots, ciphertext))[: ciphertext.length]
 
 
 class _KeyMaker:
     """Makes keys that switch from the secret in `other` to the real one."""
 
-    def __init__(self, program: SecretProgram, primes: Sequence[int], secret: SecretKey) -> None:
-        self.program = program
-        self.secret = program.place(secret.residues, secret=True)
-        self.other: Polynomials = program.room(len(primes), secret=True)
-        self._half = program.room(len(primes))
+    def __init__(self, job: SecretJob, primes: tuple[int, ...], secret: SecretKey) -> None:
+        self.job = job
+        self.secret = job.place(secret.residues, secret=True)
+        self.other = job.room(len(primes), secret=True, read_back=False)
+        self._half = job.room(len(primes))
         self._primes = primes
 
     def make(self) -> Residues:
         """The first half of a pair for each data prime. Each is a list, for small buffers."""
         halves = []
         for index in range(len(self._primes) - 1):
-            operands = self._primes, self.secret, None, self._half
-            programs.encrypt_with_secret(self.program, *operands, switched=(index, self.other))
-            self.program.run()
+            operands = self._primes, self.secret, None, self._half, self.other, index
+            self.job.run(programs.encrypt_with_secret, *operands)
             halves.append(self._half.read())
         return np.array(halves)

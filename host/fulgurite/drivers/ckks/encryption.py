@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from ..call import Call
 from ..cost import Run
-from ..ntt.program import Residues
 from ..overlap import overlapped
 from ..runner import Runner
 from .batches import Batch, Landing
+from .encoding import Plain
 from .objects import Ciphertext, PublicKey, SecretKey
-from .programs import Lists, SecretProgram
+from .programs import SecretJob
 from .randomness import Randomness
 
 
 class Message(NamedTuple):
-    residues: Residues
+    plain: Plain
     scale: float
     length: int | None = None
 
@@ -30,19 +30,21 @@ class Encryption:
     randomness: Randomness
     precise: bool
 
-    def start(self, call: Call, kept: Lists, landing: Landing | None = None) -> Batch:
+    def start(self, call: Call, landing: Landing | None = None) -> Batch:
         parameters, seeded = self.key.parameters, isinstance(self.key, SecretKey)
-        program = SecretProgram(call, parameters.degree, self.randomness, seeded=seeded)
-        batch = Batch(program, kept, parameters, landing)
+        job = SecretJob(call, parameters.degree, self.randomness, seeded=seeded)
+        batch, plains = Batch(job, parameters, landing), [each.plain for each in self.messages]
+        call.cost.coded.update("overlay" if plain.form else "host" for plain in plains)
         with_public = batch.encrypt_precisely if self.precise else batch.encrypt_with_public
         encrypt = batch.encrypt_with_secret if seeded else with_public
-        encrypt(self.key.residues, [message.residues for message in self.messages])
+        encrypt(self.key.residues, plains)
         return batch
 
     def ciphertexts(self, batch: Batch) -> list[Ciphertext]:
+        contents = batch.results()
         return [
-            Ciphertext(self.key.parameters, content, scale, fresh=True, length=length)
-            for content, (_, scale, length) in zip(batch.results(), self.messages, strict=True)
+            Ciphertext(self.key.parameters, contents[place], scale, fresh=True, length=length)
+            for place, (_, scale, length) in enumerate(self.messages)
         ]
 
 
@@ -52,16 +54,14 @@ class Encrypted(list[Ciphertext]):
     run: Run
 
 
-def streamed(
-    runner: Runner, kept: Lists, jobs: Iterable[Encryption]
-) -> Generator[Encrypted, None, None]:
+def streamed(runner: Runner, jobs: Iterable[Encryption]) -> Generator[Encrypted, None, None]:
     landings = itertools.cycle([Landing(runner), Landing(runner)])
     started: list[tuple[Call, Batch]] = []
 
     def start(call: Call, job: Encryption) -> None:
         landing = next(landings)
         landing.reclaim()
-        started.append((call, job.start(call, kept, landing)))
+        started.append((call, job.start(call, landing)))
 
     waited_elsewhere = 0.0  # by another call, in the loop's body
     with closing(overlapped(runner, jobs, start)) as ended:

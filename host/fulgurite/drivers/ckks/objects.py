@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..ntt.program import Residues
+from ..ntt.operands import Residues
 from . import tenseal
 from .parameters import Parameters
 from .seal import write

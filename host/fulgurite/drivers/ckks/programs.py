@@ -2,52 +2,44 @@
 
 import itertools
 from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from ...commands import CommandList
+from ...commands import variable
 from ...design.engines.ckks import NOISE_AREAS
+from ...design.engines.ntt import Size
 from ...design.platform import ROW_BYTES
 from ...layouts.ckks import Expand, Sample
 from ...layouts.ntt import Addend, Noise
 from ...layouts.platform import KeyKind
-from ...layouts.scratchpad import Wipe
 from ..call import Call
-from ..ntt.program import Fill, Polynomials, Program, Residues, Result, noise_area
+from ..ntt import message as on_chip
+from ..ntt.job import Job, Schedule
+from ..ntt.operands import Operand, Residues
+from ..ntt.program import Fill, Program, Result, noise_area
 from .randomness import Randomness
 from .seal import generator
 
 # The engine's two polynomials. The first holds a factor, which is the mask or the secret.
 _FACTOR, _SUM = 0, 1
-_MOST_KEPT = 16
 _LIMIT_BITS = 61  # of Expand.limit
-
-Lists = dict[Hashable, tuple[CommandList, int]]  # each with the first label that it leaves unused
 
 
 class SecretProgram(Program):
-    """A program that can draw noise, and leaves neither that nor a polynomial on chip."""
+    """A program that can draw noise. Its labels count on from the variable `label`."""
 
-    def __init__(
-        self, call: Call, degree: int, randomness: Randomness | None = None, *, seeded: bool = False
-    ) -> None:
-        """A `seeded` program can also expand the public seed."""
-        super().__init__(call, degree)
-        call.wipe_on_failure()
-        self._slot = call.load_key(randomness.seed, KeyKind.SEED) if randomness else 0
-        self._public = randomness.public if randomness and seeded else b""
-        self._public_slot = call.load_key(self._public, KeyKind.SEED) if self._public else 0
-        self._label = 0
-        self._used_rows = self.size.bank_rows(degree)
+    def __init__(self, size: Size, degree: int) -> None:
+        super().__init__(size, degree)
+        self.draws = 0
 
     def sample(self) -> int:
         """Draws fresh noise over the oldest, and returns its area."""
-        label, self._label = self._label, self._label + 1
-        area = label % NOISE_AREAS
-        draw = Sample(log_degree=self.log_degree, area=area, key_slot=self._slot, label=label)
+        area, label = self.draws % NOISE_AREAS, variable("label") + self.draws
+        self.draws += 1
+        draw = Sample(log_degree=self.log_degree, area=area, key_slot=variable("slot"), label=label)
         self.add(draw, uses=[noise_area(area)])
-        end = area * self.size.max_degree + self.degree
-        self._used_rows = max(self._used_rows, end // ROW_BYTES)
+        self.occupy((area * self.size.max_degree + self.degree) // ROW_BYTES)
         return area
 
     def expand(self, primes: Sequence[int], index: int) -> None:
@@ -57,8 +49,8 @@ class SecretProgram(Program):
         """
         expand = Expand(
             log_degree=self.log_degree,
-            key_slot=self._public_slot,
-            label=self._label - 1,
+            key_slot=variable("public slot"),
+            label=variable("label") + self.draws - 1,
             modulus=primes[index],
             limit=generator.limit(primes[index]) % 2**_LIMIT_BITS,
             first=index * self.degree,
@@ -66,30 +58,58 @@ class SecretProgram(Program):
         )
         self.add(expand, uses=())
 
+
+class SecretJob(Job):
+    """Runs such programs under one seed, and never gives two the same label."""
+
+    PROGRAM = SecretProgram
+
+    def __init__(
+        self, call: Call, degree: int, randomness: Randomness | None = None, *, seeded: bool = False
+    ) -> None:
+        """A `seeded` job can also expand the public seed."""
+        super().__init__(call, degree)
+        self._public = randomness.public if randomness and seeded else b""
+        self.variables["label"] = 0
+        if randomness:
+            self.variables["slot"] = call.load_key(randomness.seed, KeyKind.SEED)
+        if self._public:
+            self.variables["public slot"] = call.load_key(self._public, KeyKind.SEED)
+
+    def start(self, schedule: Schedule, *arguments: Hashable) -> Program:
+        program = super().start(schedule, *arguments)
+        self.variables["label"] += cast(SecretProgram, program).draws
+        return program
+
     def last_seeds(self, count: int) -> tuple[bytes, ...]:
         """SEAL's seeds of the uniform halves that went with the last `count` draws of noise."""
-        labels = range(self._label - count, self._label)
+        labels = range(self.variables["label"] - count, self.variables["label"])
         return tuple(self._public + label.to_bytes(32, "little") for label in labels)
 
-    def finish(self) -> CommandList:
-        self.add_last(Wipe(rows=self._used_rows))
-        return super().finish()
 
-    def start_kept(self, kept: Lists, schedule: Callable[..., None], *arguments: Hashable) -> None:
-        """Starts `schedule` as a list of its own, which is built only if `kept` lacks it.
+class Slots(NamedTuple):
+    """A message that the overlay is to encode."""
 
-        A list holds addresses and no secret, and the pool gives call after call the same buffers.
-        """
-        places = (item.place if isinstance(item, Polynomials) else item for item in arguments)
-        key = (schedule, self._slot, self._public_slot, self._label, *places)  # noise never repeats
-        if key not in kept:
-            if len(kept) == _MOST_KEPT:
-                kept.clear()
-            schedule(self, *arguments)
-            kept[key] = self.finish(), self._label
-        commands, self._label = kept[key]
-        self._tabulated = None  # a kept list cannot count on the table of the one before it
-        self.call.start(commands)
+    address: int
+    form: on_chip.Format
+    twiddles: int
+
+
+_Message = Operand | Slots | None  # an Operand has the residues that the host has encoded
+
+
+def _encode(program: Program, message: _Message) -> None:
+    if isinstance(message, Slots):
+        on_chip.encode(program, *message)
+
+
+def _load(program: Program, message: _Message, index: int, prime: int, area: int) -> None:
+    """The sum takes the message plus an error."""
+    if isinstance(message, Slots):
+        on_chip.reduce(program, prime, message.form, area=area)
+    else:
+        source = message.at(index) if message else None
+        program.sweep(source, fill=_error(prime, area, plus_source=source is not None))
 
 
 def _ternary(program: Program, prime: int, area: int, unit: int = 1) -> Fill:
@@ -113,8 +133,8 @@ def for_each(
     program: Program,
     schedule: Callable[..., None],
     count: int,
-    sources: Polynomials,
-    to: Polynomials,
+    sources: Operand,
+    to: Operand,
     *shared: Hashable,
 ) -> None:
     """`schedule` takes what the items share, and then one item's source and destination."""
@@ -122,15 +142,49 @@ def for_each(
         schedule(program, *shared, sources.part(item), to.part(item))
 
 
-def make_secret(program: SecretProgram, primes: Sequence[int], secret: Polynomials) -> None:
+def encode_each(
+    program: Program,
+    schedule: Callable[..., None],
+    count: int,
+    sources: Operand,
+    to: Operand,
+    form: on_chip.Format,
+    twiddles: Operand,
+    primes: Sequence[int],
+    *shared: Hashable,
+) -> None:
+    """As `for_each`, from slots.
+
+    At the largest degree an encryption needs all the RAMs. It is then one of zero, to which the
+    message is added afterwards, for a transform more at each prime.
+    """
+    for item in range(count):
+        slots, halves = Slots(sources.at(item), form, twiddles.address), to.part(item)
+        if on_chip.fits_beside(program):
+            schedule(program, primes, *shared, slots, halves)
+            continue
+        schedule(program, primes, *shared, None, halves)
+        _encode(program, slots)
+        first = halves.part(0) if len(halves.shape) > 1 else halves
+        for index, prime in enumerate(primes[: first.shape[0]]):
+            program.tabulate(prime)
+            on_chip.reduce(program, prime, form)
+            program.transform(prime, _SUM)
+            program.sweep(first.at(index), _scaled_plus_line(prime, 1, first.at(index)))
+
+
+def make_keys(
+    program: SecretProgram, primes: Sequence[int], secret: Operand, public: Operand
+) -> None:
     area = program.sample()
     for index, prime in enumerate(primes):
         program.sweep(None, fill=Fill(prime, _FACTOR, False, Noise.TERNARY, area))
         program.transform(prime, _FACTOR)
         program.sweep(None, Result(prime, _FACTOR, factor=1, to=secret.at(index)))
+    encrypt_with_secret(program, primes, secret, None, public)
 
 
-def square(program: Program, primes: Sequence[int], source: Polynomials, to: Polynomials) -> None:
+def square(program: Program, primes: Sequence[int], source: Operand, to: Operand) -> None:
     for index, prime in enumerate(primes):
         scaled = Result(prime, _FACTOR, of_source=True, factor=program.radix)
         program.sweep(source.at(index), scaled)
@@ -140,46 +194,47 @@ def square(program: Program, primes: Sequence[int], source: Polynomials, to: Pol
 def encrypt_with_secret(
     program: SecretProgram,
     primes: Sequence[int],
-    secret: Polynomials,
-    message: Polynomials | None,
-    to: Polynomials,
-    *,
-    switched: tuple[int, Polynomials] | None = None,
+    secret: Operand,
+    message: _Message,
+    to: Operand,
+    other: Operand | None = None,
+    switched: int | None = None,
 ) -> None:
     """-uniform * secret + error + message, which with the uniform's seed is a ciphertext or a key.
 
-    `switched` names a prime and another secret, which times the last prime is added there alone.
+    The `other` secret, times the last prime, is added at the prime `switched` alone.
     """
     area = program.sample()
+    _encode(program, message)
     for index, prime in enumerate(primes):
-        source = message.at(index) if message else None
         program.tabulate(prime)
-        program.sweep(source, fill=_error(prime, area, plus_source=source is not None))
+        _load(program, message, index, prime, area)
         program.expand(primes, index)
         program.transform(prime, _SUM)
         # The expander and the product below have between them divided by 2^64.
         program.sweep(None, Result(prime, _FACTOR, of_source=True, factor=-(2**64)))
-        if switched and switched[0] == index:
+        if other and switched == index:
             added = Result(prime, _SUM, of_source=True, factor=primes[-1], addend=Addend.OWN)
-            program.sweep(switched[1].at(index), added)
+            program.sweep(other.at(index), added)
         program.sweep(secret.at(index), _product_plus_sum(prime, to.at(index)))
 
 
 def encrypt_with_public(
     program: SecretProgram,
     primes: Sequence[int],
-    public: Polynomials,
-    message: Polynomials,
-    to: Polynomials,
+    public: Operand,
+    message: _Message,
+    to: Operand,
 ) -> None:
     """public * mask + (error + message, error). A sweep that emits also loads what is next."""
     first = program.sample()
+    _encode(program, message)
     program.tabulate(primes[0])
     program.sweep(None, fill=_ternary(program, primes[0], first))
     second = program.sample()
     for index, prime in enumerate(primes):
         program.transform(prime, _FACTOR)
-        program.sweep(message.at(index), fill=_error(prime, first, plus_source=True))
+        _load(program, message, index, prime, first)
         following = primes[index + 1 : index + 2]
         next_mask = _ternary(program, following[0], first) if following else None
         for half, fill in enumerate([_error(prime, second, plus_source=False), next_mask]):
@@ -189,32 +244,48 @@ def encrypt_with_public(
             )
 
 
+def _rounding_offset(prime: int, special: int) -> int:
+    return special // 2 * pow(special, -1, prime) % prime
+
+
 def rounding_offsets(primes: Sequence[int]) -> Residues:
-    """A column: half the last prime, over that prime modulo each of the others, and then itself."""
-    *data_primes, special = primes
-    divided = [special // 2 * pow(special, -1, prime) % prime for prime in data_primes]
-    return np.array([*divided, special // 2], np.uint64)[:, None]
+    """A column: half the last prime, over that prime modulo each of the others."""
+    return np.array([[_rounding_offset(prime, primes[-1])] for prime in primes[:-1]], np.uint64)
+
+
+def _divide_and_add(
+    program: Program, message: _Message, index: int, prime: int, special: int
+) -> None:
+    over = pow(special, -1, prime)
+    if isinstance(message, Operand):
+        program.sweep(message.at(index), _scaled_plus_line(prime, over, None))
+        return
+    offset = _rounding_offset(prime, special) - (on_chip.offset(message.form) if message else 0)
+    program.sweep(None, Result(prime, _SUM, factor=over, addend=Addend.FILL, constant=offset))
+    if message:
+        on_chip.reduce(program, prime, message.form, adds=True)
 
 
 def encrypt_precisely(
     program: SecretProgram,
     primes: Sequence[int],
-    public: Polynomials,
-    offsets: Polynomials,
-    remainders: Polynomials,
-    message: Polynomials,
-    to: Polynomials,
+    public: Operand,
+    half_special: Operand,
+    remainders: Operand,
+    message: _Message,
+    to: Operand,
 ) -> None:
     """Encrypts zero over every prime, divides by the last with rounding, and adds the message.
 
-    `message` has had the rounding offsets added. The remainders pass through DDR. They are part of
-    an encryption of zero, so they tell nothing.
+    Residues from the host have had the rounding offsets added. The remainders pass through DDR.
+    They are part of an encryption of zero, so they tell nothing.
     """
     *data_primes, special = primes
     last = len(data_primes)
     first = program.sample()
     masks = [_ternary(program, prime, first, pow(special, -1, prime)) for prime in data_primes]
 
+    _encode(program, message)
     program.tabulate(special)
     program.sweep(None, fill=_ternary(program, special, first))
     second = program.sample()
@@ -226,36 +297,39 @@ def encrypt_precisely(
         program.transform(special, _SUM, inverse=True)
         unscale = pow(program.degree, -1, special)
         remainder = _scaled_plus_line(special, unscale, remainders.at(half))
-        program.sweep(offsets.at(last), remainder, fill)
+        program.sweep(half_special.at(), remainder, fill)
 
     for index, (prime, next_mask) in enumerate(itertools.zip_longest(data_primes, masks[1:])):
         less_remainder = Result(prime, _SUM, of_source=True, factor=-1, addend=Addend.OWN)
-        divided = _scaled_plus_line(prime, pow(special, -1, prime), None)
-        halves = [(message, _error(prime, second, plus_source=False)), (offsets, next_mask)]
+        halves = [(message, _error(prime, second, plus_source=False)), (None, next_mask)]
         program.transform(prime, _FACTOR)
         program.sweep(None, fill=_error(prime, first, plus_source=False))
         for half, (addend, fill) in enumerate(halves):
             program.sweep(remainders.at(half), less_remainder)
-            program.sweep(addend.at(index), divided)
+            _divide_and_add(program, addend, index, prime, special)
             program.transform(prime, _SUM)
             program.sweep(
                 public.at(half, index), _product_plus_sum(prime, to.at(half, index)), fill
             )
 
 
+def _load_secret(program: Program, prime: int, secret: int) -> None:
+    """For Horner's rule in it. The last prime's inverse transform runs meanwhile."""
+    program.sweep(secret, Result(prime, _FACTOR, of_source=True, factor=program.radix))
+
+
 def decrypt(
     program: Program,
     primes: Sequence[int],
-    secret: Polynomials,
+    secret: Operand,
     terms: int,
-    ciphertext: Polynomials,
-    to: Polynomials,
+    ciphertext: Operand,
+    to: Operand,
 ) -> None:
-    """Horner's rule in the secret. The next prime's secret loads during the inverse transform."""
+    """To residues, which the host decodes."""
     decrypted = None
     for index, prime in enumerate(primes):
-        scaled = Result(prime, _FACTOR, of_source=True, factor=program.radix)
-        program.sweep(secret.at(index), scaled)
+        _load_secret(program, prime, secret.at(index))
         program.sweep(ciphertext.at(terms - 1, index), decrypted, Fill(prime, _SUM))
         program.tabulate(prime)
         for term in reversed(range(terms - 1)):
@@ -263,3 +337,33 @@ def decrypt(
         program.transform(prime, _SUM, inverse=True)
         decrypted = Result(prime, _SUM, factor=pow(program.degree, -1, prime), to=to.at(index))
     program.sweep(None, decrypted)
+
+
+def decrypt_and_decode(
+    program: Program,
+    primes: Sequence[int],
+    secret: Operand,
+    terms: int,
+    twiddles: Operand,
+    ciphertext: Operand,
+    to: Operand,
+) -> None:
+    """To slots. At the largest degree the secret has no room, and is read anew for each term."""
+    digits, holds_secret = on_chip.Digits(program.size, primes), on_chip.fits_beside(program)
+    for turn, prime in enumerate(digits.primes):
+        index = primes.index(prime)
+        if holds_secret:
+            _load_secret(program, prime, secret.at(index))
+        if turn:
+            digits.take(program, turn - 1)
+        program.sweep(ciphertext.at(terms - 1, index), fill=Fill(prime, _SUM))
+        program.tabulate(prime)
+        for term in reversed(range(terms - 1)):
+            if not holds_secret:
+                program.sweep(secret.at(index), Result(prime, _FACTOR, True, in_other=True))
+            factor = None if holds_secret else program.radix
+            step = Result(prime, _SUM, factor=factor, addend=Addend.LINE)
+            program.sweep(ciphertext.at(term, index), step)
+        program.transform(prime, _SUM, inverse=True)
+    digits.take(program, len(primes) - 1)
+    digits.decode(program, twiddles.address, to.address)

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 
 from ..buffers import as_bytes
-from ..ntt.program import Residues
+from ..ntt.operands import Residues
 
 _SEED_BYTES = 32
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..ntt.program import Residues
+from ..ntt.operands import Residues
 
 Floats = NDArray[np.float64]
 _Integers = NDArray[np.int64]

@@ -1,27 +1,22 @@
 """Negacyclic transforms and products of polynomials modulo a prime."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...commands import variable
 from ...design.engines.ntt import Size
-from ...layouts.scratchpad import Wipe
-from ..call import Call
 from ..checks import integer
-from ..plan import Plan
 from ..runner import Runner
 from . import kem, schedules
+from .job import Job, Schedule
+from .operands import Residues
 from .primes import check_degree, check_prime
-from .program import Program, Residues
-from .schedules import Operand
 
 __all__ = ["NttDriver"]
 
-_Schedule = Callable[..., None]
 _Integers = NDArray[Any]
 
 _GROUP = 4096  # coefficients: enough to fill the pipeline, and few enough to overlap transfers
@@ -88,7 +83,7 @@ class NttDriver:
         return products.reshape(*leading, -1, degree)[..., :rows, :]
 
     def _each(
-        self, schedule: _Schedule, kem_product: _Schedule | None, q: int, **operands: ArrayLike
+        self, schedule: Schedule, kem_product: Schedule | None, q: int, **operands: ArrayLike
     ) -> Residues:
         q = integer(q, "q")
         arrays = [self._checked(name, operand, q) for name, operand in operands.items()]
@@ -119,7 +114,7 @@ class NttDriver:
         return self._runner.max_buffer_bytes * 8 // (degree * self._size.slot_bits)
 
     def _run(
-        self, schedule: _Schedule, q: int, shape: tuple[int, ...], operands: Sequence[_Integers]
+        self, schedule: Schedule, q: int, shape: tuple[int, ...], operands: Sequence[_Integers]
     ) -> Residues:
         """Each operand's first axis is the items. One item's result has that shape."""
         results = np.empty((len(operands[0]), *shape), np.uint64)
@@ -131,41 +126,16 @@ class NttDriver:
         )
 
         with self._runner.call() as call:
-            call.wipe_on_failure()
-            program = Program(call, degree)
-            to = program.room(step, *shape[:-1], secret=True)
-            rooms = [program.room(step, *array.shape[1:-1], secret=True) for array in operands]
-            addresses = {
-                str(index): room.at(*[0] * (array.ndim - 1))
-                for index, (room, array) in enumerate(zip((to, *rooms), arrays))
-            }
+            job = Job(call, degree)
+            to = job.room(step, lengths[0], secret=True)
+            rooms = [job.room(step, length, secret=True, read_back=False) for length in lengths[1:]]
             for first in range(0, len(results), step):
                 piece = results[first : first + step]
                 for room, operand in zip(rooms, operands, strict=True):
                     room.write(operand[first : first + step])
-                job = schedule, q, degree, len(piece), lengths
-                call.run(self._runner.cached(job, self._plan, call, *job), addresses)
-                piece[:] = to.read()[: len(piece)]
+                job.run(schedules.for_first, len(piece), schedule, q, to, *rooms)
+                piece[:] = to.read(len(piece)).reshape(piece.shape)
         return results
-
-    def _plan(
-        self,
-        call: Call,
-        schedule: _Schedule,
-        q: int,
-        degree: int,
-        items: int,
-        lengths: Sequence[int],
-    ) -> Plan:
-        program = Program(call, degree)
-        operands = (
-            Operand(variable(str(index)), length, program.polynomial_bytes)
-            for index, length in enumerate(lengths)
-        )
-        schedule(program, q, items, *operands)
-        used = min(max(lengths) * degree, self._size.max_degree)
-        program.add_last(Wipe(rows=self._size.bank_rows(used)))  # they may be a secret key's
-        return self._runner.prepare(program.finish())
 
     def _checked(self, name: str, operand: ArrayLike, q: int) -> _Integers:
         array = np.asarray(operand)

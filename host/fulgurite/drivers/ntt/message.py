@@ -1,6 +1,6 @@
 """Commands that take a CKKS message on chip from slots to residues, and from residues to slots.
 
-The FFT works in fixed point, so both ways need numbers that, times their scale, are below `LIMIT`.
+The FFT works in fixed point, so both ways need numbers that, times their scale, are below 2^53.
 """
 
 import math
@@ -39,6 +39,11 @@ class Format(NamedTuple):
     fraction_bits: int = GUARD_BITS
 
 
+def fits_beside(program: Program) -> bool:
+    """Whether the message leaves room for the polynomial whose RAMs it shares."""
+    return program.degree < program.size.max_degree
+
+
 def twiddles(degree: int, *, inverse: bool) -> NDArray[np.int64]:
     """Those of the even blocks, stage by stage in the order that the FFT reads them."""
     stages, reversed_blocks = [np.array([1 / 4])], np.zeros(1)
@@ -64,6 +69,7 @@ def _code(
     unused = {"polynomial": 0, "modulus": 0, "fill_modulus": 0}
     fields |= transfer(source, to, size)
     command = Sweep(coding=coding, log_degree=program.log_degree, **fields, **unused)
+    program.occupy(program.size.message_rows(program.degree))
     computes = coding not in SLOT_BYTES and coding != Coding.STORE
     program.add(command, [MESSAGE_HOLDER, BUTTERFLIES] if computes else [MESSAGE_HOLDER])
 

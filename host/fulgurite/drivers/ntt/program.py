@@ -1,22 +1,15 @@
 """Command lists for the NTT engine, with the waits between their commands worked out."""
 
-import copy
 import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ...commands import CommandList, Event
 from ...design.engines.ntt import Size
 from ...layouts.base import Command
 from ...layouts.ntt import Addend, Check, Keeper, Noise, Sweep, Tabulate, Transform, Update
-from ..call import Call
+from ...layouts.scratchpad import Wipe
 from .primes import smallest_root
-
-Residues = NDArray[np.uint64]
 
 # A transfer always reads and writes. With nothing to read, a sweep goes over the scratchpad's
 # first bytes again and again. With nothing to write, it sends zeros where the engine ignores them.
@@ -25,50 +18,6 @@ _ROW_BYTES = 1024
 
 BUTTERFLIES = "butterflies"  # what transforms and the FFT take turns at
 MESSAGE_HOLDER = 0  # the polynomial whose RAMs, and their ports, the message shares
-
-
-class Lender(Protocol):
-    def buffer(self, size: int, *, secret: bool = False) -> Any: ...
-
-
-class Polynomials:
-    """An array of polynomials in a DMA buffer, packed as the engine's words."""
-
-    def __init__(self, call: Lender, size: Size, shape: tuple[int, ...], secret: bool) -> None:
-        word = np.dtype(f"<u{size.slot_bits // 8}")
-        self._buffer = call.buffer(math.prod(shape) * word.itemsize, secret=secret)
-        self._words = np.asarray(self._buffer).view(word).reshape(shape)
-        self._address = int(self._buffer.device_address)
-
-    @property
-    def place(self) -> Hashable:
-        """All that a command list knows of them."""
-        return self._address, self._words.shape
-
-    def at(self, *index: int) -> int:
-        """The address of one of them."""
-        offset = sum(map(math.prod, zip(index, self._words.strides[:-1], strict=True)))
-        return self._address + int(offset)
-
-    def part(self, index: int) -> "Polynomials":
-        """Those at one index of the first axis."""
-        part = copy.copy(self)
-        part._address, part._words = (
-            self._address + index * self._words.strides[0],
-            self._words[index],
-        )
-        return part
-
-    def write(self, residues: Residues) -> None:
-        self._words[: len(residues)] = residues
-        self.flush()
-
-    def flush(self) -> None:
-        self._buffer.flush()
-
-    def read(self) -> Residues:
-        self._buffer.invalidate()
-        return self._words.astype(np.uint64)
 
 
 @dataclass(frozen=True)
@@ -124,26 +73,17 @@ class Fill:
 
 
 class Program:
-    def __init__(self, call: Call, degree: int) -> None:
-        self.call, self.degree = call, degree
-        self.size = Size.of(call.runner.parameters)
+    """One list. It ends by wiping what it has used of the chip, which may hold secrets."""
+
+    def __init__(self, size: Size, degree: int) -> None:
+        self.size, self.degree = size, degree
         self.radix = 1 << self.size.word_bits  # Montgomery's R
         self.log_degree = degree.bit_length() - 1
         self.polynomial_bytes = degree * self.size.slot_bits // 8
         self._commands = CommandList()
         self._last_use: dict[Hashable, Event] = {}
         self._tabulated: int | None = None
-
-    def room(self, *shape: int, secret: bool = False) -> Polynomials:
-        polynomials = Polynomials(self.call, self.size, (*shape, self.degree), secret)
-        polynomials.flush()  # a dirty cache line could later overwrite a result
-        return polynomials
-
-    def place(self, residues: Residues, *, secret: bool = False) -> Polynomials:
-        """A column stands for polynomials whose coefficients are all the same."""
-        polynomials = Polynomials(self.call, self.size, (*residues.shape[:-1], self.degree), secret)
-        polynomials.write(residues)
-        return polynomials
+        self._used_rows = 0
 
     def add(self, command: Command, uses: Iterable[Hashable]) -> None:
         """The command waits for the last to use each of these: a polynomial, or a noise area."""
@@ -151,16 +91,13 @@ class Program:
         event = self._commands.add(command, after=map(self._last_use.get, uses))
         self._last_use |= dict.fromkeys(uses, event)
 
-    def add_last(self, command: Command) -> None:
-        self._commands.add(command, after=self._commands.everything())
+    def occupy(self, rows: int) -> None:
+        """Has the wipe cover so many rows."""
+        self._used_rows = max(self._used_rows, rows)
 
     def finish(self) -> CommandList:
-        """The commands so far. Later ones begin a new list."""
-        commands, self._commands, self._last_use = self._commands, CommandList(), {}
-        return commands
-
-    def run(self) -> None:
-        self.call.run(self.finish())
+        self._commands.add(Wipe(rows=self._used_rows), after=self._commands.everything())
+        return self._commands
 
     def tabulate(self, prime: int) -> None:
         """A transform does this when it must. Asking earlier hides it behind other work."""
@@ -222,6 +159,7 @@ class Program:
             fields = self._result_fields(result) | fields | {"modulus": result.prime}
             uses |= result.uses()
         size = count * self.polynomial_bytes
+        self.occupy(self.size.bank_rows(min(count * self.degree, self.size.max_degree)))
         self.add(Sweep(**fields, **transfer(source, destination, size)), uses)
 
     def _fill_fields(self, fill: Fill, own: int) -> dict[str, int]:

@@ -14,9 +14,12 @@ from numpy.typing import NDArray
 
 from ...commands import CommandList
 from ...design.engines.ckks import NOISE_AREAS
-from ...drivers.ckks import Ciphertext, PublicKey, SecretKey
+from ...drivers.ckks import Ciphertext, Context, PublicKey, SecretKey
+from ...drivers.ckks.encoding import Encoder
 from ...drivers.ckks.seal.generator import shake256_blocks
 from ...drivers.ckks.sha3 import Sha3Driver
+from ...drivers.ntt.job import Job
+from ...drivers.ntt.operands import Operand
 from ...drivers.ntt.program import Program, Result
 from ...errors import SimulationError
 from ...layouts.ckks import Digest, Expand, Sample
@@ -94,21 +97,24 @@ def _expand(overlay: Overlay, rng: np.random.Generator) -> None:
     words = np.concatenate(list(itertools.islice(shake256_blocks(seed + bytes(32)), 3))).tolist()
     spares = (word for word in words[spare:] if word < limit)
     expected = [(word if word < limit else next(spares)) % prime for word in words[first:][:256]]
-    with overlay.runner.call() as call:
-        program, slot = Program(call, 256), call.load_key(seed, KeyKind.SEED)
+
+    def schedule(program: Program, slot: int, row: Operand) -> None:
         expand = partial(Expand, log_degree=8, key_slot=slot, modulus=prime, limit=limit % 2**61)
         program.add(expand(label=1, first=0, spare=1), uses=())  # the next cancels it
         program.add(expand(label=0, first=first, spare=spare), uses=())
-        row, factor = program.room(), 2**64 // program.radix
+        factor = 2**64 // program.radix
         program.sweep(None, Result(prime, 0, of_source=True, factor=factor, to=row.at()))
-        program.run()
+
+    with overlay.runner.call() as call:
+        job = Job(call, 256)
+        job.run(schedule, call.load_key(seed, KeyKind.SEED), row := job.room())
         if row.read().tolist() != expected:
             raise SimulationError("the expander's words differ from hashlib's")
 
 
 def _encrypt(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:
     bits = overlay.parameters["word_bits"]
-    context = overlay.ckks.context(256, [bits, 24, bits], allow_insecure=True)
+    context = overlay.ckks.context(256, [bits, 24, bits, bits], allow_insecure=True)
     secret, public = context.keygen(test_seed=rng.bytes(32))
     values = rng.normal(size=context.slots)
     context.encrypt(secret, values, 2**30, test_seed=rng.bytes(32))
@@ -116,8 +122,23 @@ def _encrypt(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:
         sealed = context.encrypt(public, values, 2**30, precise=precise, test_seed=rng.bytes(32))
         if np.abs(context.decrypt(secret, sealed, exact=True) - values).max() > 1e-3:
             raise SimulationError("a ciphertext did not decrypt to its values")
+    _code(context, secret, rng)
     if full:
         context.relin_keys(secret, test_seed=rng.bytes(32))
+
+
+def _code(context: Context, secret: SecretKey, rng: np.random.Generator) -> None:
+    """The other forms of slots, and values that outgrow the overlay's FFT on the way back."""
+    pixels = rng.integers(256, size=context.slots, dtype=np.uint8)
+    for values, scale in (
+        (pixels, 2**25),
+        (pixels.view(np.int8), 2**25),
+        (np.exp(1j * pixels.astype(float)), 2**30),
+        (pixels - 128.0, 2**48),
+    ):
+        sealed = context.encrypt(secret, values, scale, test_seed=rng.bytes(32))
+        if np.abs(context.decrypt(secret, sealed, exact=True) - values).max() > 1e-3:
+            raise SimulationError(f"{values.dtype} values did not come back")
 
 
 _DEGREE, _SCALE = 256, 2.0**20
@@ -134,8 +155,10 @@ class _Client:
         self.parameters, self.name = self.context.parameters, str(self.context.parameters)
         self.primes = self.parameters.data_primes
         self.seed = dice.public.bytes(32)
-        self.values = dice.secret_numbers(-999, 999, _DEGREE // 2) / 999
-        self.message = self.context.encode(self.values, _SCALE).astype(object)
+        encoded = self.context.encode(dice.secret_numbers(-999, 999, _DEGREE // 2) / 999, _SCALE)
+        # These are the slots of whole coefficients, so the overlay must round to just those.
+        self.values = Encoder(_DEGREE).decode(np.asarray(encoded), _SCALE, self.primes)
+        self.message = encoded.astype(object)
         self._dice = dice
 
     def residues(self) -> NDArray[np.uint64]:

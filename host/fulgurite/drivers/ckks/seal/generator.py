@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...ntt.program import Residues
+from ...ntt.operands import Residues
 from . import blake2x
 
 Blocks = Iterator[NDArray[np.uint64]]

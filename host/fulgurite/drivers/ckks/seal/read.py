@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...ntt.program import Residues
+from ...ntt.operands import Residues
 from ..parameters import MOST_PRIMES, Parameters
 from .framing import CIPHERTEXT, CKKS, COUNT, PARAMETERS, PLAINTEXT, SEED, Body, parms_id
 from .generator import KINDS, Seeded

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...ntt.program import Residues
+from ...ntt.operands import Residues
 from ..parameters import Parameters
 from .framing import CIPHERTEXT, CKKS, COUNT, PARAMETERS, PLAINTEXT, SEED, frame, parms_id
 from .generator import Seeded
