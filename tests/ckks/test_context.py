@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from fulgurite.commands import CommandList
 from fulgurite.drivers.ckks import rns
+from fulgurite.drivers.ckks.encoding import Encoder
 
 PRIMES = (1152921504606830593, 12289, 1099511480321, 1073692673, 1152921504606748673)
 
@@ -23,7 +24,9 @@ def test_every_size_on_a_slow_bus_makes_the_same_ciphertext(overlay, size, preci
     def encrypt(ol):
         ctx = ol.ckks.context(512, [30, 20, 25], allow_insecure=True)
         _, public = ctx.keygen(test_seed=bytes(32))
-        return ctx.encrypt(public, [1], 2**20, precise=precise, test_seed=b"1" * 32).to_seal()
+        # The slots of whole coefficients, which the host and every overlay round alike.
+        values = Encoder(512).decode(ctx.encode([1], 2**20), 2**20, ctx.parameters.data_primes)
+        return ctx.encrypt(public, values, 2**20, precise=precise, test_seed=b"1" * 32).to_seal()
 
     ol = overlay("ckks30", **size)
     ol.device.set_memory(latency=70, stall_percent=60, seed=2)
@@ -40,7 +43,7 @@ def test_precise_encryption_takes_a_little_over_twice_the_cycles(small):
 
 def test_many_rows_share_a_list(overlay):
     ol = overlay("ckks30")
-    ctx, rows = ol.ckks.context(256, [30, 25, 20], allow_insecure=True), [[1], [2, 3j], []]
+    ctx, rows = ol.ckks.context(256, [30, 25, 20], allow_insecure=True), [[1], [2, -3], []]
     secret, public = ctx.keygen()
     ol.device.set_memory(latency=70, stall_percent=60)
     ciphertexts = ctx.encrypt_many(public, iter(rows), test_seed=bytes(32))

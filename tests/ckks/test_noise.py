@@ -203,8 +203,8 @@ def test_encryption_is_one_list_that_writes_no_noise_to_ddr(
         return add(self, command, after)
 
     monkeypatch.setattr(CommandList, "add", spy)
-    fresh = small.ol.ckks.context(small.ctx.degree, small.sizes)  # it has built no list yet
-    ciphertext = fresh.encrypt(
+    small.ol.runner.pool.clear()  # of its plans
+    ciphertext = small.ctx.encrypt(
         small.public, small.values, small.scale, precise=precise, test_seed=SEED
     )
     assert sum(written) == 4 * (ciphertext.residues.size + remainders * small.ctx.degree)
@@ -216,9 +216,9 @@ def test_decryption_is_one_list_and_takes_the_secret_key_out_of_ddr_again(small,
     ciphertext = small.ctx.encrypt(small.public, small.values, small.scale)
     key, seen, start = small.secret.residues[0, :8].astype("<u4").tobytes(), [], Call.start
 
-    def searched_first(call, commands):
+    def searched_first(call, *arguments):
         seen.append(small.ol.device.ddr_contains(key))
-        start(call, commands)
+        start(call, *arguments)
 
     monkeypatch.setattr(Call, "start", searched_first)
     small.ctx.decrypt(small.secret, ciphertext)
@@ -228,7 +228,7 @@ def test_decryption_is_one_list_and_takes_the_secret_key_out_of_ddr_again(small,
 
 def test_time_depends_on_neither_values_nor_keys(small):
     ctx, cycles = small.ctx, set()
-    for (secret, public), values in [(ctx.keygen(), []), (ctx.keygen(), small.values)]:
+    for (secret, public), values in [(ctx.keygen(), [0j]), (ctx.keygen(), small.values)]:
         ciphertext = ctx.encrypt(public, values, small.scale, test_seed=SEED)
         encrypting = small.ol.last_run.cycles
         ctx.decrypt(secret, ciphertext)

@@ -109,11 +109,11 @@ def test_a_large_transform_never_pauses(ol, inverse):
 
 def test_a_batch_hides_its_transfers_behind_the_butterflies(overlay):
     ol = overlay("ckks")
-    q = largest_prime(ol, 2048)
-    batch = residues(q, 12, 2048)
+    q = largest_prime(ol, 4096)
+    batch = residues(q, 8, 4096)
     transformed = ol.ntt.forward(batch, q)
     assert ol.last_run.doorbells == 1
-    assert ol.last_run.cycles < ol.last_run.busy["ntt"] + 2.5 * 2048
+    assert ol.last_run.cycles < ol.last_run.busy["ntt"] + 2.5 * 4096
     assert transformed[7].tolist() == ol.ntt.forward(batch[7], q).tolist()
 
 

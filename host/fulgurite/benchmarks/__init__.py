@@ -21,6 +21,7 @@ APPLICATIONS = {
     "calls_aes": Application("calls", "aes", headline="16-byte XTS under a held key"),
     "calls_keccak": Application("calls", "keccak"),
     "ckks_sha3": Application("ckks", "sha3", "ckks30", exact=True),
+    "calls_ckks": Application("ckks", "calls"),
     "ckks_files": Application("ckks_files", overlay="ckks"),
     **{name: Application(name) for name in ("faces", "seizures", "demo", "video")},
 }

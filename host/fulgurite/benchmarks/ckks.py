@@ -2,7 +2,7 @@
 
 import hashlib
 import timeit
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,15 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..drivers.ckks import Ciphertext
 from ..errors import SimulationError
 from ..overlay import Overlay, load
 from ..tax.curve import Calls
 from ..tax.rivalry import Rivalry, is_installed, require_agreement
 from ..verify import Benchmarks, Footprint, Work
 from ..verify.measurement import Jobs, Measurement
+from .calls import host_share
 
 _SEED = bytes(range(32))
 _SCALE = 2.0**25
+_BATCH, _REPEATS = 8, 3
 # By degree: the most that SEAL allows at 128 bits of security, in primes of up to 30 bits.
 _PRIME_BITS = {2048: (27, 27), 4096: (30, 30, 30, 19), 8192: (30,) * 7, 16384: (30,) * 14}
 
@@ -29,8 +32,7 @@ class _Case:
     degree: int
     sizes: tuple[int, ...]
     scale: float
-    target: int
-    peer: str = ""
+    targets: Mapping[str, tuple[int, str]]  # on pynq-z2, each with its peer
 
     def __str__(self) -> str:
         return f"N = {self.degree}, sizes {', '.join(map(str, self.sizes))}"
@@ -39,9 +41,21 @@ class _Case:
         return np.random.default_rng(self.degree).uniform(-1, 1, self.degree // 2)
 
 
+_ENCRYPT, _ENCODED = "encode and encrypt", "encrypt a plaintext"
+_DECRYPT = "decrypt and decode at one prime"
 _CASES = (
-    _Case("ckks30", 4096, (30, 30, 30, 19), 2.0**25, 45_000),
-    _Case("ckks", 8192, (54, 54, 54, 54), 2.0**40, 190_000, "Aloha-HE 395,000, with encoding"),
+    _Case("ckks30", 4096, (30, 30, 30, 19), 2.0**25, {_ENCODED: (45_000, "")}),
+    _Case(
+        "ckks",
+        8192,
+        (54, 54, 54, 54),
+        2.0**40,
+        {
+            _ENCODED: (190_000, ""),
+            _ENCRYPT: (230_000, "Aloha-HE 395,000"),
+            _DECRYPT: (90_000, "Aloha-HE 169,000"),
+        },
+    ),
 )
 
 
@@ -78,24 +92,50 @@ def _cycles(case: _Case, overlay: Overlay) -> list[Measurement]:
     context = overlay.ckks.context(case.degree, case.sizes, allow_insecure=True)
     values, rows = case.values(), []
 
-    def record(work: str, target: int | None = None, peer: str = "") -> None:
-        cycles = overlay.last_run.cycles
+    def record(work: str) -> None:
+        cycles, targets = (
+            overlay.last_run.cycles,
+            case.targets if overlay.board == "pynq-z2" else {},
+        )
+        target, peer = targets.get(work, (None, ""))
+        if work != _ENCODED and overlay.last_run.coded["host"]:
+            work += ", with the host's FFT"
         row = partial(Measurement, f"{work}, {case}", overlay.name, overlay.board)
         rows.append(row(cycles, "cycles", cycles, at_most=target, peer=peer))
 
     secret, public = context.keygen(test_seed=_SEED)
     encrypt = partial(context.encrypt, values=values, scale=case.scale, test_seed=_SEED[::-1])
-    ciphertexts = [encrypt(public)]
-    record("encrypt", *((case.target, case.peer) if overlay.board == "pynq-z2" else ()))
-    ciphertexts.append(encrypt(public, precise=True))
-    record("encrypt, precise")
-    ciphertexts.append(encrypt(secret))
-    record("encrypt with the secret key")
-    for ciphertext in ciphertexts:
+
+    def decrypt(ciphertext: Ciphertext) -> None:
         if np.abs(context.decrypt(secret, ciphertext, exact=True) - values).max() > 0.01:
             raise SimulationError(f"{case}: a ciphertext did not decrypt to its values")
-    record("decrypt")
+
+    for work, encryption in {
+        _ENCRYPT: partial(encrypt, public),
+        f"{_ENCRYPT}, precise": partial(encrypt, public, precise=True),
+        f"{_ENCRYPT} with the secret key": partial(encrypt, secret),
+        _ENCODED: partial(encrypt, public, values=context.encode(values, case.scale)),
+    }.items():
+        ciphertext = encryption()
+        record(work)
+        decrypt(ciphertext)
+    record("decrypt and decode")
+    decrypt(encrypt(secret, primes=1))
+    record(_DECRYPT)
     return rows
+
+
+def calls() -> Iterator[Measurement]:
+    """The host's share of batches, which is little more than copying."""
+    for case, target in zip(_CASES, (None, 0.25), strict=True):
+        overlay, rows = load(case.overlay, backend="native"), [case.values()] * _BATCH
+        context = overlay.ckks.context(case.degree, case.sizes)
+        secret, public = context.keygen()
+        encrypt = partial(context.encrypt_many, public, rows, case.scale)
+        yield host_share(overlay, f"encrypting {_BATCH} rows, {case}", encrypt, target, _REPEATS)
+        decrypt = partial(context.decrypt_many, secret, encrypt(primes=1))
+        work = f"decrypting {_BATCH} rows at one prime, {case}"
+        yield host_share(overlay, work, decrypt, None, _REPEATS)
 
 
 def _host(case: _Case, cycles: int) -> Measurement:
@@ -179,7 +219,7 @@ BENCHMARKS = Benchmarks(
     jobs=jobs,
     measure=measure,
     title="CKKS",
-    headline="encrypt, N = 8192, sizes 54",
+    headline=f"{_ENCRYPT}, N = 8192, sizes 54",
     footprints=(
         Footprint("ckks", "Keccak, the samplers and the seed's expander", self_contained=False),
     ),

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from ..design.engines.ntt import Size
 from ..design.overlays import boards_of
 from ..drivers.ckks.parameters import pick_primes
+from ..drivers.ntt import kem
+from ..drivers.ntt.job import Job
+from ..drivers.ntt.program import Fill, Program
 from ..errors import SimulationError
 from ..overlay import Overlay, load
 from ..verify import Benchmarks, Footprint, Work, oracles
@@ -15,9 +18,10 @@ from ..verify.measurement import Jobs, Measurement
 
 _BOARD = "pynq-z2"
 _SLACK = 40
-_UNITS = "{bfus} butterfly units of {word_bits} bits, twiddles and element-wise passes"
+_UNITS = "{bfus} butterfly units of {word_bits} bits, twiddles, element-wise passes and the encoder"
 _RISE = {256: 103, 512: 215, 1024: 447, 4096: 1918}  # with 32 units
 _BATCH = 16
+_DSA_PRIME = 8380417
 _BATCH_DEGREES = {30: 4096, 60: 8192}  # by the bits of a word
 
 
@@ -36,13 +40,18 @@ def _limit(overlay: Overlay, degree: int) -> int:
     return degree * (degree.bit_length() - 1) // (2 * overlay.parameters["bfus"])
 
 
+def _transforms(program: Program, q: int, count: int, inverse: bool) -> None:
+    program.sweep(None, fill=Fill(q, 0, of_source=False))
+    for _ in range(count):
+        program.transform(q, 0, inverse=inverse)
+
+
 def core_cycles(overlay: Overlay, degree: int, *, inverse: bool = False) -> int:
-    """How much longer the butterflies' unit is at work for a second transform in the same list."""
-    polynomials, q = _polynomials(overlay, 2, degree)
-    transform = overlay.ntt.inverse if inverse else overlay.ntt.forward
-    busy = []
+    """How much longer the butterflies' unit is at work for a second transform after the first."""
+    (_, q), busy = _polynomials(overlay, 0, degree), []
     for count in (1, 2):
-        transform(polynomials[:count], q)
+        with overlay.runner.call() as call:
+            Job(call, degree).run(_transforms, q, count, inverse)
         busy.append(overlay.last_run.busy["ntt"])
     return busy[1] - busy[0]
 
@@ -85,6 +94,36 @@ def _batch(overlay: Overlay) -> Measurement:
     )
 
 
+def _small_batch(overlay: Overlay) -> Measurement:
+    """The table of twiddles is counted too."""
+    polynomials, q = _polynomials(overlay, _BATCH, 256)
+    if overlay.ntt.forward(polynomials, q)[-1].tolist() != oracles.ntt(polynomials[-1].tolist(), q):
+        raise SimulationError("a transform in a batch differs from its definition")
+    return Measurement(
+        work=f"NTT in a batch of {_BATCH}, N = 256, 30 bits, bfus = {overlay.parameters['bfus']}",
+        overlay=overlay.name,
+        board=overlay.board,
+        value=overlay.last_run.busy["ntt"] / _BATCH,
+        unit="core cycles",
+        cycles=overlay.last_run.cycles,
+        at_most=_RISE[256] - 1,
+        limit=_limit(overlay, 256),
+        peer=f"RISE {_RISE[256]}",
+    )
+
+
+def _matvec(
+    overlay: Overlay, name: str, q: int, shape: tuple[int, int], target: int | None
+) -> Measurement:
+    rng = np.random.default_rng(q)
+    a, v = rng.integers(q, size=(*shape, 256)), rng.integers(q, size=(shape[1], 256))
+    expected = overlay.ntt.pointwise_multiply(a, v, q).sum(axis=1) % np.uint64(q)
+    if not np.array_equal(overlay.ntt.matvec(a, v, q), expected):
+        raise SimulationError(f"{name}'s matrix times a vector is not the sum of its products")
+    cycles, work = overlay.last_run.cycles, f"{name}'s {shape[0]}×{shape[1]} matrix times a vector"
+    return Measurement(work, overlay.name, overlay.board, cycles, "cycles", cycles, at_most=target)
+
+
 def jobs(overlay: Overlay) -> Jobs:
     return {
         "one transform": lambda: [_core(overlay, _usual_degree(overlay))],
@@ -105,6 +144,9 @@ def measure() -> list[Measurement]:
             _core(_native("ckks30", bfus=32), degree, f"RISE {cycles:,}")
             for degree, cycles in _RISE.items()
         ),
+        _small_batch(_native("ckks30", bfus=32)),
+        _matvec(_native("ckks30"), "ML-DSA-65", _DSA_PRIME, (6, 5), 6000),
+        _matvec(_native("ckks30"), "ML-KEM-768", kem.PRIME, (3, 3), None),
         _core(_native("ckks30", "kv260"), 4096, f"RISE {_RISE[4096]:,}"),
         _core(_native("ckks", bfus=4), 16384),
         _core(_native("ckks", bfus=8), 4096, "OpenNTT 3,117"),
