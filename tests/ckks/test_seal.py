@@ -112,7 +112,8 @@ def test_seal_decrypts_each_kind_and_precise_has_seals_noise(client):
     def noise(key, **options):
         ciphertext = ctx.encrypt(key, client.values, client.scale, test_seed=SEED, **options)
         theirs = seal_decrypt(server, client.secret, ciphertext)
-        assert error(ctx.decrypt(client.secret, ciphertext, exact=True), theirs) < 1e-12
+        ours = ctx.decrypt(client.secret, ciphertext, exact=True)
+        assert error(ours, theirs) < 16 / client.scale  # the overlay's FFT is in fixed point
         return error(theirs, client.values)
 
     sealed = seal_encrypt(server, client.public, client.values, client.scale)

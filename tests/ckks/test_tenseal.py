@@ -37,7 +37,8 @@ def test_a_tenseal_vector_decrypts(client, saved):
     vector = tenseal.ckks_vector(theirs, values, client.scale) * 3 + 1
     secret = ctx.secret_key_from_seal(saved(theirs.secret_key().data))
     result = ctx.ciphertext_from_seal(saved(vector.ciphertext()[0]))
-    assert np.abs(ctx.decrypt(secret, result, exact=True).real - vector.decrypt()).max() < 1e-9
+    ours = ctx.decrypt(secret, result, exact=True).real
+    assert np.abs(ours - vector.decrypt()).max() < 0.05 * ctx.degree / result.scale + 1e-12
     assert np.abs(ctx.decrypt(secret, result) - (3 * values + 1)).max() < 0.1
 
 

@@ -55,7 +55,8 @@ def twiddles(degree: int, *, inverse: bool) -> NDArray[np.int64]:
     angles = np.pi * np.concatenate(stages[::-1] if inverse else stages)
     parts = (np.sin(angles), np.cos(angles)) if inverse else (np.cos(angles), np.sin(angles))
     # They have no signs, so they fill all 64 bits.
-    return (np.stack(parts, 1) * 2.0**63).astype(np.int64) << 1
+    words: NDArray[np.int64] = (np.stack(parts, 1) * 2.0**63).astype(np.int64) << 1
+    return words
 
 
 def _code(
