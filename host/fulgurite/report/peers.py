@@ -24,7 +24,7 @@ _SOURCES = [
     (
         "Aloha-HE",
         "github.com/flokrieger/Aloha-HE",
-        "3.04 ms on a PYNQ-Z2 at 130 MHz to encode and encrypt, and 1.30 ms back; its FFT is in floating point",
+        "3.04 ms on a PYNQ-Z2 at 130 MHz to encode and encrypt, and 1.30 ms back",
     ),
     (
         "Vitis Libraries",
