@@ -61,7 +61,7 @@ def test_the_report_has_the_benchmarks_and_what_they_ran_on(selftest, overlay):
     assert len(having(report, kind="workload", status="passed")) == 3
     (core,) = having(report, name="one transform")[0]["figures"]
     assert core["limit"] == 4096 * 12 // 32 < core["value"] <= core["limit"] + 40
-    assert len(having(report, engine="ckks", kind="benchmark")[0]["figures"]) == 4
+    assert len(having(report, engine="ckks", kind="benchmark")[0]["figures"]) == 6
 
 
 def test_failures_lose_no_other_check_and_give_nothing_away(
