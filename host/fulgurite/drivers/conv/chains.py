@@ -50,6 +50,7 @@ class Chain:
             missing.get(view.tensor, set()).difference_update(graph.slabs(view))
         self.loaded = {tensor: _runs_of(slabs) for tensor, slabs in missing.items() if slabs}
         self.moved = {*self.loaded, *(results[index].tensor for index in self.stored)}
+        self._read = {view.tensor for index in layers for view in graph.layers[index].reads}
         self._slabs = {
             tensor: hull(graph.slabs(view) for view in views if view.tensor is tensor)
             for tensor in self.tiled
@@ -121,16 +122,15 @@ class Chain:
     def tiles(
         self, images: range, rows: Reach, columns: Reach, words: range | None
     ) -> dict[Tensor, Tile]:
-        layouts, chip = self.graph.layouts, self.graph.chip
-        return {
-            tensor: Tile.of(
-                layouts[tensor],
-                Box(images, rows.held[tensor], slabs, columns.held[tensor]),
-                chip,
-                tensor in self.moved,
-            )
-            for tensor, slabs in self.slabs(words).items()
-        }
+        tiles, chip = {}, self.graph.chip
+        for tensor, slabs in self.slabs(words).items():
+            layout = self.graph.layouts[tensor]
+            box = Box(images, rows.held[tensor], slabs, columns.held[tensor])
+            if tensor in self._read:
+                tiles[tensor] = Tile.of(layout, box, chip, tensor in self.moved)
+            else:
+                tiles[tensor] = Tile.outgoing(layout, box, chip)
+        return tiles
 
     def slots(self, tensor: Tensor, tiling: Tiling) -> int:
         return tiling.slots if tensor in self.moved else 1
@@ -244,7 +244,10 @@ class Chain:
         moving *= places * cuts * share
         if tiling.slots == 1:
             return max(engine, constants) + moving
-        return max(engine, moving + constants) + each_tile + min(engine, moving + constants) / 16
+        # The engine waits for the first load and the last store, the DMA for part of two tiles.
+        dma = moving + constants
+        idle = max(2 * engine / (places * cuts) - each_tile, 0)
+        return max(engine + each_tile, dma + idle) + min(engine, dma) / 16
 
     def _work_clocks(
         self, work: Work, tiling: Tiling, down: Axis, along: Axis, has_other: bool

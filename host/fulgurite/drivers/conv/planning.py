@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 from .chains import Chain, Tiling
@@ -156,7 +156,7 @@ class _Planner:
                     blocks[number, tensor, slot] = words, life
         places, end = laid_out(blocks, first)
         tiles = {
-            tensor: Tile(tile.layout, tile.box, tile.row_pitch, places[-1, tensor, 0])
+            tensor: replace(tile, address=places[-1, tensor, 0])
             for tensor, tile in self._whole.items()
             if tensor in resident
         }

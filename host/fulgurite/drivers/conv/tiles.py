@@ -1,9 +1,10 @@
-"""A box of a tensor, and how it lies in the scratchpad: as in DDR, but for a gap after each row."""
+"""A box of a tensor, and how it lies in the scratchpad: as in DDR, but for gaps."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ...design.platform import ROW_BYTES
 from .chip import WORD_BYTES, Chip
 from .sectors import ceil_div
 from .tensors import TensorLayout
@@ -11,6 +12,7 @@ from .tensors import TensorLayout
 GRAIN = 32  # tiles start at multiples of so many words
 LONGEST_SIDE = 1 << 14  # in rows, or in words of a line
 _SHORT_ROW_BYTES = 2048
+_ROW_WORDS = ROW_BYTES // WORD_BYTES
 
 
 class Box(NamedTuple):
@@ -26,6 +28,7 @@ class Tile:
 
     layout: TensorLayout
     box: Box
+    slab_pitch: int
     row_pitch: int
     address: int = 0
 
@@ -42,12 +45,21 @@ class Tile:
         row = line * len(box.slabs)
         costly = moved and chip.encrypted and row * WORD_BYTES < _SHORT_ROW_BYTES
         if costly and len(box.columns) >= chip.pixels:
-            return cls(layout, box, row, address)
-        return cls(layout, box, row + (line - row) % chip.banks, address)
+            return cls(layout, box, line, row, address)
+        return cls(layout, box, line, row + (line - row) % chip.banks, address)
 
-    @cached_property
-    def slab_pitch(self) -> int:
-        return len(self.box.columns) * self.layout.slab_words
+    @classmethod
+    def outgoing(cls, layout: TensorLayout, box: Box, chip: Chip) -> "Tile":
+        """Of results that only the DMA reads, so that rows need no gap.
+
+        A wide array writes a pixel's slabs in successive clocks. If they all fell in one pair of
+        banks, a load would trail the array from pair to pair, at a quarter of its rate.
+        """
+        line = len(box.columns) * layout.slab_words
+        in_one_command = not chip.encrypted or len(box.columns) == layout.run
+        if chip.blocks > 1 and in_one_command and line % _ROW_WORDS == 0 and len(box.slabs) > 1:
+            line += 2
+        return cls(layout, box, line, line * len(box.slabs))
 
     @cached_property
     def words(self) -> int:
