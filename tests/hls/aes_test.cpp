@@ -4,6 +4,7 @@
 
 #include "aes/counter.hpp"
 #include "aes/datapath.hpp"
+#include "aes/ghash.hpp"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -62,11 +63,36 @@ void check_counter(Block number, std::uint32_t step) {
   }
 }
 
+// SP 800-38D, algorithm 1.
+Block times_bit_by_bit(const Block& x, const Block& y) {
+  const Block bits = big_endian(x);
+  Block z;
+  Block v = big_endian(y);
+  for (unsigned i = 128; i-- > 0;) {
+    if (bits.word[i / 64].bit(i % 64)) z = z ^ v;
+    const std::uint64_t r = v.word[0].bit(0) ? 0xe1ULL << 56 : 0;
+    v = make_block((v.word[0] >> 1) | (v.word[1] << 63), (v.word[1] >> 1) ^ r);
+  }
+  return big_endian(z);
+}
+
+void check_ghash(Ghash& ghash, const Block& h, const Block& first, const Block& second) {
+  const fulgurite::Bit yes(true);
+  const fulgurite::Bit no(false);
+  ghash.tick({{yes, h}, {}, no});
+  while (!ghash.outputs().ready) ghash.tick({});
+  ghash.tick({{}, {yes, first}, yes});
+  ghash.tick({{}, {yes, second}, no});
+  expect(same(ghash.outputs().sum, times_bit_by_bit(first, h) ^ second), "GHASH");
+}
+
 }  // namespace
 
 int main() {
   std::mt19937_64 random(197);
   const auto random_block = [&] { return make_block(random(), random()); };
+  Ghash ghash;
+  for (int i = 0; i < 300; ++i) check_ghash(ghash, random_block(), random_block(), random_block());
   for (int i = 0; i < 10000; ++i) {
     check_inverses(random_block());
     const auto step = static_cast<std::uint32_t>(random() >> (32 + i % 32));
