@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stream/aes_xts.hpp"
+#include "stream/axis_beat.hpp"
 #include "stream/conv2d.hpp"
 #include "stream/ntt.hpp"
 #include "stream/sponge.hpp"

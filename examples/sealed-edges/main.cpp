@@ -1,6 +1,7 @@
 // Reads a key of 32 bytes and then a 32 x 32 RGB frame from standard input, and writes 8 KiB of
 // ciphertext: the four Sobel responses of each pixel, as 16-bit numbers.
 #include <cstdio>
+#include <vector>
 
 #include "sealed_edges.hpp"
 
@@ -16,27 +17,41 @@ static Word pixel(std::uint16_t red, std::uint16_t green, std::uint16_t blue) {
   return Word{red} | Word{green} << 16 | Word{blue} << 32;
 }
 
+static void send(Packets& stream, const std::vector<Word>& words) {
+  for (const Word& word : words) {
+    Beat beat{};
+    beat.data = word;
+    beat.keep = 0xff;
+    beat.last = &word == &words.back();
+    stream.write(beat);
+  }
+}
+
 int main() {
-  Word key_words[4];
+  std::vector<Word> key_words(4), weights, pixels;
   std::uint8_t rgb[kFrameSide * kFrameSide][3];
-  if (std::fread(key_words, sizeof key_words, 1, stdin) != 1 ||
+  if (std::fread(key_words.data(), sizeof(Word), 4, stdin) != 4 ||
       std::fread(rgb, sizeof rgb, 1, stdin) != 1) {
     std::fprintf(stderr, "the input is 32 bytes of key, then %zu of RGB\n", sizeof rgb);
     return 1;
   }
 
-  Words key, filters, frame, sealed;
-  for (const Word word : key_words) key.write(word);
   for (const auto& filter : kSobel) {
-    filters.write(fulgurite::stream::scale_word(0, 0));
-    for (const int weight : filter) filters.write(pixel(weight, weight, weight));
+    weights.push_back(fulgurite::stream::scale_word(0, 0));
+    for (const int weight : filter) weights.push_back(pixel(weight, weight, weight));
   }
-  for (const auto& colour : rgb) frame.write(pixel(colour[0], colour[1], colour[2]));
+  for (const auto& colour : rgb) pixels.push_back(pixel(colour[0], colour[1], colour[2]));
 
+  Packets key, filters, frame, sealed;
+  send(key, key_words);
+  send(filters, weights);
+  send(frame, pixels);
   sealed_edges(key, filters, frame, sealed, 0);
 
-  while (!sealed.empty()) {
-    const Word word = sealed.read();
+  for (bool last = false; !last;) {
+    const Beat beat = sealed.read();
+    const Word word = beat.data;
     std::fwrite(&word, sizeof word, 1, stdout);
+    last = beat.last;
   }
 }

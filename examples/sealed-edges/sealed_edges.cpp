@@ -8,17 +8,19 @@ struct Edges : fs::ConvDefaults {
   static constexpr int kWeightBits = 4;
 };
 
+using Words = hls::stream<fs::Word>;  // Vitis allows ap_axiu only at the top function's ports
 using Cipher = fs::XtsConfig<128, fs::Direction::kForward>;
 
-static void find_edges(Words& filters, Words& frame, Words& edges) {
+static void find_edges(Packets& filters, Packets& frame, Words& edges) {
   fs::conv2d<Edges>(filters, frame, edges, {kFrameSide, kFrameSide});
 }
 
-static void seal(Words& key, Words& edges, Words& sealed, std::uint64_t sector) {
+static void seal(Packets& key, Words& edges, Packets& sealed, std::uint64_t sector) {
   fs::aes_xts<Cipher>(key, edges, sealed, {kFrameSide * sizeof(fs::Word), kFrameSide, sector});
 }
 
-void sealed_edges(Words& key, Words& filters, Words& frame, Words& sealed, std::uint64_t sector) {
+void sealed_edges(Packets& key, Packets& filters, Packets& frame, Packets& sealed,
+                  std::uint64_t sector) {
   FULGURITE_VITIS(interface mode = axis port = key)
   FULGURITE_VITIS(interface mode = axis port = filters)
   FULGURITE_VITIS(interface mode = axis port = frame)

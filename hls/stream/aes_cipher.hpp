@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../aes/datapath.hpp"
-#include "portable.hpp"
+#include "ports.hpp"
 
 namespace fulgurite {
 namespace stream {
@@ -10,8 +10,8 @@ namespace detail {
 
 // Reads a key, and leaves round key r in words 2r and 2r + 1. The equivalent inverse cipher wants
 // InvMixColumns on all but the first and the last. Unless `reads`, the key is zero.
-template <int KeyBits, bool Inverse, int Words>
-void expand_key(hls::stream<Word>& key, bool reads, Word (&schedule)[Words]) {
+template <int KeyBits, bool Inverse, class Key, int Words>
+void expand_key(Key& key, bool reads, Word (&schedule)[Words]) {
   constexpr int kKeyWords = KeyBits / 64;
   Word recent[kKeyWords] = {};
   FULGURITE_VITIS(array_partition variable = recent type = complete)

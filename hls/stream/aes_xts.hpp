@@ -2,8 +2,9 @@
 //
 //   key:     the data key, then the tweak key. A stream, since a control register reads back.
 //   in, out: each sector in whole blocks. A short last block is padded: with zeros in `out`.
+//            Beats with TKEEP have no padding.
 //
-// It returns whether it took the job. It overwrites its round keys before it returns.
+// It returns whether it did the job. It overwrites its round keys before it returns.
 // A beat is a Word, or an aes::Block for twice the rate. Vitis is asked for a beat a clock.
 #pragma once
 
@@ -30,21 +31,35 @@ struct Sectors {
 
 namespace detail {
 
-inline aes::Block read_block(hls::stream<aes::Block>& in) { return in.read(); }
-inline void write_block(hls::stream<aes::Block>& out, const aes::Block& block) { out.write(block); }
+template <class Port, class Data>
+using IfCarries = std::enable_if_t<std::is_same<typename Port::Data, Data>::value, int>;
+
+template <class In, IfCarries<In, aes::Block> = 0>
+aes::Block read_block(In& in, int bytes = 16) {
+  return in.read(bytes);
+}
+
+template <class Out, IfCarries<Out, aes::Block> = 0>
+void write_block(Out& out, const aes::Block& block, int bytes = 16) {
+  out.write(block, bytes);
+}
 
 // Loops, because Bambu 2024.10 may swap two accesses to a stream that stand side by side.
-inline aes::Block read_block(hls::stream<Word>& in) {
+template <class In, IfCarries<In, Word> = 0>
+aes::Block read_block(In& in, int bytes = 16) {
   aes::Block block;
   FULGURITE_ROLLED
-  for (int i = 0; i < aes::Block::kWords; ++i) block = aes::make_block(block.word[1], in.read());
+  for (int i = 0; i < aes::Block::kWords; ++i) {
+    block = aes::make_block(block.word[1], in.read(bytes - 8 * i));
+  }
   return block;
 }
 
-inline void write_block(hls::stream<Word>& out, aes::Block block) {
+template <class Out, IfCarries<Out, Word> = 0>
+void write_block(Out& out, aes::Block block, int bytes = 16) {
   FULGURITE_ROLLED
   for (int i = 0; i < aes::Block::kWords; ++i) {
-    out.write(block.word[0]);
+    out.write(block.word[0], bytes - 8 * i);
     block.word[0] = block.word[1];
   }
 }
@@ -52,10 +67,12 @@ inline void write_block(hls::stream<Word>& out, aes::Block block) {
 // A stolen block needs the result of the one before it. So it takes a second pass through the same
 // loop, which keeps that dependence out of the pipeline and needs no second cipher. Unless `live`,
 // the blocks are zeros and go nowhere.
-template <class Config, class Beat, int BeatsInBlock = sizeof(aes::Block) / sizeof(Beat)>
-void xts_sector(hls::stream<Beat>& in, hls::stream<Beat>& out, bool live, std::uint32_t bytes,
-                aes::Block mask, const Word (&schedule)[Config::kScheduleWords]) {
-  const unsigned tail_strobes = (1U << (bytes % 16)) - 1;
+template <class Config, class In, class Out,
+          int BeatsInBlock = sizeof(aes::Block) / sizeof(typename In::Data)>
+void xts_sector(In& in, Out& out, bool live, std::uint32_t bytes, aes::Block mask,
+                const Word (&schedule)[Config::kScheduleWords]) {
+  const auto tail = static_cast<int>(bytes % 16);
+  const unsigned tail_strobes = (1U << tail) - 1;
   const bool steals = tail_strobes != 0;
   aes::Block stolen, filled;
   FULGURITE_ROLLED
@@ -78,9 +95,9 @@ void xts_sector(hls::stream<Beat>& in, hls::stream<Beat>& out, bool live, std::u
         write_block(out, block);
       }
     }
-    if (steals && pass == 0) filled = aes::fill_tail(read_block(in), tail_strobes, stolen);
+    if (steals && pass == 0) filled = aes::fill_tail(read_block(in, tail), tail_strobes, stolen);
   }
-  if (steals) write_block(out, aes::fill_tail(stolen, tail_strobes, {}));
+  if (steals) write_block(out, aes::fill_tail(stolen, tail_strobes, {}), tail);
 }
 
 // Of two forward schedules, which start with their keys.
@@ -93,10 +110,17 @@ bool keys_differ(const Word (&first)[Words], const Word (&second)[Words]) {
 
 }  // namespace detail
 
-template <class Config, class Beat>
-bool aes_xts(hls::stream<Word>& key, hls::stream<Beat>& in, hls::stream<Beat>& out,
+template <class Config, class In, class Out, class Key>
+bool aes_xts(hls::stream<Key>& key_beats, hls::stream<In>& in_beats, hls::stream<Out>& out_beats,
              Sectors sectors) {
   FULGURITE_VITIS(inline recursive)
+  static_assert(detail::carries<Key, Word>(), "a beat of the key has 64 bits");
+  static_assert((detail::carries<In, Word>() && detail::carries<Out, Word>()) ||
+                    (detail::carries<In, aes::Block>() && detail::carries<Out, aes::Block>()),
+                "beats in and out both have 64 bits, or both 128");
+  detail::Reader<Key> key(key_beats);
+  detail::Reader<In> in(in_beats);
+  detail::Writer<Out> out(out_beats);
   if (!holds(sectors.bytes >= 16 && sectors.bytes <= 1U << 24, "a sector has 16 bytes to 16 MiB")) {
     return false;
   }
@@ -112,9 +136,11 @@ bool aes_xts(hls::stream<Word>& key, hls::stream<Beat>& in, hls::stream<Beat>& o
     const bool live = (turns & 0b10) != 0;
     detail::expand_key<Config::kKeyBits, Config::kDecrypt>(key, live, data_keys);
     detail::expand_key<Config::kKeyBits, false>(key, live, tweak_keys);
+    key.end_item(true);
     const bool safe =
         Config::kDecrypt || detail::keys_differ<Config::kKeyBits>(data_keys, tweak_keys);
-    if (!holds(safe || !live, "the two keys of XTS differ, to encrypt")) {
+    if ((live && !key.intact()) ||
+        !holds(safe || !live, "the two keys of XTS differ, to encrypt")) {
       taken = false;
       sectors.count = 0;
     }
@@ -123,11 +149,13 @@ bool aes_xts(hls::stream<Word>& key, hls::stream<Beat>& in, hls::stream<Beat>& o
       const aes::Block mask = detail::cipher<false>(number, tweak_keys);
       detail::xts_sector<Config>(in, out, live, sectors.bytes, mask, data_keys);
       if (++sectors.first == 0) ++sectors.first_high;
+      if (live) out.end_item(in.end_item(left == 1));
+      if (!in.intact()) break;
     }
     sectors.bytes = 16;
     sectors.count = 1;
   }
-  return taken;
+  return taken && in.intact();
 }
 
 }  // namespace stream

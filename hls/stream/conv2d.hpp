@@ -63,8 +63,8 @@ struct ConvShape : Layer {
 };
 
 // Stores a row of the padded image at `start`.
-template <class Config>
-void load_row(hls::stream<Word>& in, typename Config::Ring& ring, unsigned start, unsigned width,
+template <class Config, class In>
+void load_row(In& in, typename Config::Ring& ring, unsigned start, unsigned width,
               bool is_padding) {
   constexpr unsigned kMargin = Config::kPadding * Config::kGroups;
   const unsigned words = width * Config::kGroups;
@@ -75,10 +75,10 @@ void load_row(hls::stream<Word>& in, typename Config::Ring& ring, unsigned start
 }
 
 // The results of kUnits filters, from `first` on, for the window whose corner is at `at`.
-template <class Config, class Residuals>
+template <class Config, class Add, class Out>
 void filter_window(const typename Config::Ring& ring, unsigned at,
                    const typename Config::Weights& weights, const typename Config::Scales& scales,
-                   unsigned first, Residuals next_residuals, hls::stream<Word>& out) {
+                   unsigned first, Add& add, Out& out) {
   Sum sums[Config::kUnits];
   FULGURITE_VITIS(array_partition variable = sums type = complete)
   const unsigned first_tap = first / Config::kUnits * Config::kTaps;
@@ -98,7 +98,7 @@ void filter_window(const typename Config::Ring& ring, unsigned at,
   FULGURITE_ROLLED
   for (unsigned f = first; f < first + Config::kUnits; f += conv::kLanes) {
     FULGURITE_VITIS(pipeline II = 1)
-    const Word residuals = next_residuals();
+    const Word residuals = add.read();
     Word results = 0;
     for (int c = 0; c < conv::kLanes; ++c) {
       const Word scale = scales[c][f / conv::kLanes];
@@ -111,15 +111,26 @@ void filter_window(const typename Config::Ring& ring, unsigned at,
   }
 }
 
-template <class Config, class Residuals>
-void convolve(hls::stream<Word>& filters, hls::stream<Word>& in, Residuals next_residuals,
-              hls::stream<Word>& out, Images images) {
+struct NoResiduals {
+  static Word read() { return 0; }
+  static bool end_item(bool ends_call) { return ends_call; }
+  static bool intact() { return true; }
+};
+
+template <class Config, class Filters, class In, class Add, class Out>
+bool convolve(hls::stream<Filters>& filter_beats, hls::stream<In>& in_beats, Add add,
+              hls::stream<Out>& out_beats, Images images) {
+  static_assert(carries<Filters, Word>() && carries<In, Word>() && carries<Out, Word>(),
+                "a beat has 64 bits");
+  Reader<Filters> filters(filter_beats);
+  Reader<In> in(in_beats);
+  Writer<Out> out(out_beats);
   constexpr unsigned kSide = Config::kSide, kPadding = Config::kPadding;
   const unsigned height = images.height + 2 * kPadding, width = images.width + 2 * kPadding;
   if (!holds(images.width <= Config::kMaxWidth, "an image is at most kMaxWidth wide") ||
       !holds(height >= kSide && width >= kSide,
              "a padded image is at least as large as a filter")) {
-    return;
+    return false;
   }
   typename Config::Ring ring;
   typename Config::Weights weights;
@@ -127,6 +138,8 @@ void convolve(hls::stream<Word>& filters, hls::stream<Word>& in, Residuals next_
   FULGURITE_VITIS(array_partition variable = weights type = complete dim = 1)
   FULGURITE_VITIS(array_partition variable = scales type = complete dim = 1)
   load_filters<Config>(filters, weights, scales);
+  filters.end_item(true);
+  if (!filters.intact()) return false;
 
   for (std::uint32_t image = 0; image < images.count; ++image) {
     for (unsigned y = 0, oldest = 0, due = kSide - 1; y < height; ++y) {
@@ -137,31 +150,38 @@ void convolve(hls::stream<Word>& filters, hls::stream<Word>& in, Residuals next_
       for (unsigned x = 0; x + kSide <= width; x += Config::kStride) {
         FULGURITE_ROLLED
         for (unsigned first = 0; first < Config::kFilters; first += Config::kUnits) {
-          filter_window<Config>(ring, oldest + x * Config::kGroups, weights, scales, first,
-                                next_residuals, out);
+          filter_window<Config>(ring, oldest + x * Config::kGroups, weights, scales, first, add,
+                                out);
         }
       }
     }
+    const bool ends_call = image == images.count - 1 || !add.intact();
+    out.end_item(in.end_item(ends_call));
+    add.end_item(ends_call || !in.intact());
+    if (!in.intact() || !add.intact()) return false;
   }
+  return true;
 }
 
 }  // namespace detail
 
-template <class Layer>
-void conv2d(hls::stream<Word>& filters, hls::stream<Word>& in, hls::stream<Word>& out,
+// Returns whether it did the job.
+template <class Layer, class Filters, class In, class Out>
+bool conv2d(hls::stream<Filters>& filters, hls::stream<In>& in, hls::stream<Out>& out,
             Images images) {
   FULGURITE_VITIS(inline recursive)
-  const auto nothing = [] { return Word{0}; };
-  detail::convolve<detail::ConvShape<Layer>>(filters, in, nothing, out, images);
+  return detail::convolve<detail::ConvShape<Layer>>(filters, in, detail::NoResiduals(), out,
+                                                    images);
 }
 
 // The same, with a residual that has the shape of `out`.
-template <class Layer>
-void conv2d(hls::stream<Word>& filters, hls::stream<Word>& in, hls::stream<Word>& add,
-            hls::stream<Word>& out, Images images) {
+template <class Layer, class Filters, class In, class Add, class Out>
+bool conv2d(hls::stream<Filters>& filters, hls::stream<In>& in, hls::stream<Add>& add,
+            hls::stream<Out>& out, Images images) {
   FULGURITE_VITIS(inline recursive)
-  const auto next = [&add] { return add.read(); };
-  detail::convolve<detail::ConvShape<Layer>>(filters, in, next, out, images);
+  static_assert(detail::carries<Add, Word>(), "a beat has 64 bits");
+  return detail::convolve<detail::ConvShape<Layer>>(filters, in, detail::Reader<Add>(add), out,
+                                                    images);
 }
 
 }  // namespace stream

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../conv/datapath.hpp"
-#include "portable.hpp"
+#include "ports.hpp"
 
 namespace fulgurite {
 namespace stream {
@@ -17,8 +17,8 @@ std::int32_t signed_field(Word word, int index) {
 }
 
 // Filter f is multiplied by unit f % kUnits. Of each weight only kWeightBits are kept.
-template <class Config>
-void load_filters(hls::stream<Word>& filters, typename Config::Weights& weights,
+template <class Config, class Filters>
+void load_filters(Filters& filters, typename Config::Weights& weights,
                   typename Config::Scales& scales) {
   constexpr int kBits = Config::kWeightBits;
   FULGURITE_ROLLED

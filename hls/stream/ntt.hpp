@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "ntt_stage.hpp"
+#include "ports.hpp"
 
 namespace fulgurite {
 namespace stream {
@@ -66,10 +67,9 @@ bool tabulate(typename Config::Bank& twiddles, typename Config::Modulus modulus,
 }
 
 // Fills one buffer with the next polynomial, while the last one's result leaves the other.
-template <class Config>
-void exchange(typename Config::Bank& even, typename Config::Bank& odd, unsigned filled,
-              hls::stream<typename Config::Coefficient>& in, bool reads,
-              hls::stream<typename Config::Coefficient>& out, bool writes, Word q) {
+template <class Config, class In, class Out>
+void exchange(typename Config::Bank& even, typename Config::Bank& odd, unsigned filled, In& in,
+              bool reads, Out& out, bool writes, Word q) {
   FULGURITE_ROLLED
   for (unsigned i = 0; i < Config::kDegree; ++i) {
     FULGURITE_VITIS(pipeline II = 1)
@@ -96,24 +96,33 @@ bool suits_the_degree(Word q) {
 }  // namespace detail
 
 // Transforms `count` polynomials. The root has order 2N, and is the same in both directions.
-template <class Config>
-void transform(hls::stream<typename Config::Coefficient>& in,
-               hls::stream<typename Config::Coefficient>& out, Word q, Word root,
+// Returns whether it did the job.
+template <class Config, class In, class Out>
+bool transform(hls::stream<In>& in_beats, hls::stream<Out>& out_beats, Word q, Word root,
                std::uint32_t count = 1) {
   FULGURITE_VITIS(inline recursive)
-  if (!detail::suits_the_degree<Config>(q)) return;
+  using Coefficient = typename Config::Coefficient;
+  static_assert(detail::carries<In, Coefficient>() && detail::carries<Out, Coefficient>(),
+                "a beat has 32 bits for words of 30, and 64 for words of 60");
+  detail::Reader<In> in(in_beats);
+  detail::Writer<Out> out(out_beats);
+  if (!detail::suits_the_degree<Config>(q)) return false;
   const typename Config::Modulus modulus{Bits<Config::kWordBits>(q)};
   typename Config::Bank even, odd, twiddles;
   FULGURITE_VITIS(array_partition variable = even type = complete dim = 1)
   FULGURITE_VITIS(array_partition variable = odd type = complete dim = 1)
   FULGURITE_VITIS(array_partition variable = twiddles type = complete dim = 1)
   const bool is_root = root < q && detail::tabulate<Config>(twiddles, modulus, root);
-  if (!holds(is_root, "the root has order 2N, and is below the prime")) return;
+  if (!holds(is_root, "the root has order 2N, and is below the prime")) return false;
 
   unsigned buffer = 0;
+  bool ends_packet = false;
   for (std::uint32_t done = 0;; ++done, buffer ^= 1U) {
     detail::exchange<Config>(even, odd, buffer, in, done != count, out, done != 0, q);
-    if (done == count) return;
+    out.end_item(ends_packet);
+    if (done == count) return in.intact();
+    ends_packet = in.end_item(done + 1 == count);
+    if (!in.intact()) count = done + 1;
     FULGURITE_ROLLED
     for (int s = 0; s < Config::kStages; ++s, buffer ^= 1U) {
       const unsigned groups = Config::kInverse ? Config::kDegree / 2 >> s : 1U << s;

@@ -8,7 +8,7 @@
 #include <type_traits>
 
 #include "../keccak/datapath.hpp"
-#include "portable.hpp"
+#include "ports.hpp"
 
 namespace fulgurite {
 namespace stream {
@@ -52,8 +52,8 @@ void turn_rate(typename Config::State& state, Word added) {
   state[Config::kRateLanes - 1] = first;
 }
 
-template <class Config>
-void absorb(typename Config::State& state, hls::stream<typename Config::Lane>& in) {
+template <class Config, class In>
+void absorb(typename Config::State& state, In& in) {
   FULGURITE_ROLLED
   for (int i = 0; i < Config::kRateLanes; ++i) {
     FULGURITE_VITIS(pipeline II = 1)
@@ -62,29 +62,58 @@ void absorb(typename Config::State& state, hls::stream<typename Config::Lane>& i
 }
 
 // The block with the message's last `bytes`, which may be none, and the padding.
-template <class Config>
-void absorb_last(typename Config::State& state, hls::stream<typename Config::Lane>& in,
-                 unsigned bytes) {
+template <class Config, class In>
+void absorb_last(typename Config::State& state, In& in, unsigned bytes) {
   const unsigned whole_lanes = bytes / Config::kLaneBytes, odd_bytes = bytes % Config::kLaneBytes;
   const Word kept = byte_mask((1U << odd_bytes) - 1);
   const Word suffix = Word{Config::kSuffix} << (8 * odd_bytes);
   FULGURITE_ROLLED
   for (unsigned i = 0; i < Config::kRateLanes; ++i) {
     FULGURITE_VITIS(pipeline II = 1)
-    Word lane = i * Config::kLaneBytes < bytes ? in.read() : 0;
+    const unsigned before = i * Config::kLaneBytes;
+    Word lane = before < bytes ? in.read(static_cast<int>(bytes - before)) : 0;
     if (i == whole_lanes) lane = (lane & kept) | suffix;
     if (i == Config::kRateLanes - 1) lane |= Word{1} << (Config::kLaneBits - 1);
     turn_rate<Config>(state, lane);
   }
 }
 
-template <class Config>
-void squeeze(typename Config::State& state, hls::stream<typename Config::Lane>& out,
-             unsigned bytes) {
+// A message that is as long as its packet.
+struct Message {
+  bool ended = false, padded = false, intact = true;
+};
+
+template <class Config, class Beat>
+void absorb_packet(typename Config::State& state, hls::stream<Beat>& in, Message& message) {
+  constexpr unsigned kWhole = (1U << Config::kLaneBytes) - 1;
+  constexpr Word kSuffixes = Word{Config::kSuffix} * 0x0101010101010101;
+  FULGURITE_ROLLED
+  for (int i = 0; i < Config::kRateLanes; ++i) {
+    FULGURITE_VITIS(pipeline II = 1)
+    Word lane = 0;
+    unsigned keep = 0;
+    if (!message.ended) {
+      const Beat beat = in.read();
+      keep = static_cast<unsigned>(beat.keep) & kWhole;
+      lane = static_cast<Word>(beat.data) & byte_mask(keep);
+      message.ended = beat.last != 0;
+      if (message.ended ? (keep & (keep + 1)) != 0 : keep != kWhole) message.intact = false;
+    }
+    if (message.ended && !message.padded && keep != kWhole) {
+      lane |= kSuffixes & byte_mask(keep + 1);
+      message.padded = true;
+    }
+    if (message.padded && i == Config::kRateLanes - 1) lane |= Word{1} << (Config::kLaneBits - 1);
+    turn_rate<Config>(state, lane);
+  }
+}
+
+template <class Config, class Out>
+void squeeze(typename Config::State& state, Out& out, unsigned bytes) {
   for (auto left = static_cast<int>(bytes); left > 0; left -= Config::kLaneBytes) {
     FULGURITE_VITIS(pipeline II = 1)
     const unsigned strobes = left < int{Config::kLaneBytes} ? (1U << left) - 1 : 0xffU;
-    out.write(static_cast<typename Config::Lane>(state[0] & byte_mask(strobes)));
+    out.write(static_cast<typename Config::Lane>(state[0] & byte_mask(strobes)), left);
     turn_rate<Config>(state, 0);
   }
 }
@@ -98,30 +127,61 @@ void permute(typename Config::State& state) {
   }
 }
 
-}  // namespace detail
-
-template <class Config>
-void sponge(hls::stream<typename Config::Lane>& in, hls::stream<typename Config::Lane>& out,
-            std::uint64_t in_bytes, std::uint32_t out_bytes) {
-  FULGURITE_VITIS(inline recursive)
-  constexpr unsigned kRate = Config::kRateBytes;
+// `absorb_block` takes the next block, if there is one, and says when that had the padding.
+template <class Config, class Absorb, class Out>
+void absorb_and_squeeze(Absorb absorb_block, hls::stream<Out>& out_beats, std::uint32_t out_bytes) {
+  static_assert(carries<Out, typename Config::Lane>(), "a beat out is a lane");
+  Writer<Out> out(out_beats);
   typename Config::State state;
   // One loop for both phases, so that there is one permutation in the hardware.
   for (bool padded = false; !padded || out_bytes > 0;) {
-    if (in_bytes >= kRate) {
+    absorb_block(state, padded);
+    permute<Config>(state);
+    if (padded) {
+      const unsigned bytes = out_bytes < Config::kRateBytes ? out_bytes : Config::kRateBytes;
+      squeeze<Config>(state, out, bytes);
+      out_bytes -= bytes;
+    }
+  }
+  out.end_item(true);
+}
+
+}  // namespace detail
+
+// Returns false if the message is a packet of another length.
+template <class Config, class In, class Out>
+bool sponge(hls::stream<In>& in_beats, hls::stream<Out>& out, std::uint64_t in_bytes,
+            std::uint32_t out_bytes) {
+  FULGURITE_VITIS(inline recursive)
+  static_assert(detail::carries<In, typename Config::Lane>(), "a beat in is a lane");
+  detail::Reader<In> in(in_beats);
+  const auto absorb_block = [&in, &in_bytes](typename Config::State& state, bool& padded) {
+    if (in_bytes >= Config::kRateBytes) {
       detail::absorb<Config>(state, in);
-      in_bytes -= kRate;
+      in_bytes -= Config::kRateBytes;
     } else if (!padded) {
       detail::absorb_last<Config>(state, in, static_cast<unsigned>(in_bytes));
       padded = true;
     }
-    detail::permute<Config>(state);
-    if (padded) {
-      const unsigned bytes = out_bytes < kRate ? out_bytes : kRate;
-      detail::squeeze<Config>(state, out, bytes);
-      out_bytes -= bytes;
-    }
-  }
+  };
+  detail::absorb_and_squeeze<Config>(absorb_block, out, out_bytes);
+  in.end_item(true);
+  return in.intact();
+}
+
+// The message is a packet of any length. Returns false if TKEEP leaves a hole in it.
+template <class Config, class In, class Out>
+bool sponge(hls::stream<In>& in, hls::stream<Out>& out, std::uint32_t out_bytes) {
+  FULGURITE_VITIS(inline recursive)
+  static_assert(detail::HasSideChannels<In>::value, "plain beats need the message's length");
+  static_assert(detail::carries<In, typename Config::Lane>(), "a beat in is a lane");
+  detail::Message message;
+  const auto absorb_block = [&in, &message](typename Config::State& state, bool& padded) {
+    if (!padded) detail::absorb_packet<Config>(state, in, message);
+    padded = message.padded;
+  };
+  detail::absorb_and_squeeze<Config>(absorb_block, out, out_bytes);
+  return message.intact;
 }
 
 }  // namespace stream
