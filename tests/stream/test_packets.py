@@ -3,6 +3,7 @@
 import hashlib
 import os
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -55,7 +56,7 @@ def call(request, tmp_path_factory):
 
 def cut(data, *sizes):
     ends = np.cumsum([0, *sizes])
-    return [data[start:end] for start, end in zip(ends, ends[1:], strict=False)]
+    return [data[start:end] for start, end in pairwise(ends)]
 
 
 @pytest.mark.parametrize("width", [8, 16])
@@ -108,7 +109,9 @@ def test_conv2d_marks_an_images_end_though_its_last_row_is_unused(call):
     def packed(tensor):
         return np.moveaxis(tensor, -3, -1).astype("<i2").tobytes()
 
-    def run(images, filters=b"".join(bytes(8) + packed(f) for f in w), residuals=packed(add)):
+    all_filters, all_residuals = b"".join(bytes(8) + packed(f) for f in w), packed(add)
+
+    def run(images, filters=all_filters, residuals=all_residuals):
         return call("conv2d", [5, 4, 3], images, [filters], [residuals])
 
     assert run(cut(packed(x), 160, 320)) == (True, 0, cut(packed(y), 32, 64))
