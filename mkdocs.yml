@@ -84,6 +84,7 @@ nav:
           - NTT: layouts/ntt.md
           - CKKS: layouts/ckks.md
           - RISC-V core: layouts/riscv.md
+          - Streaming blocks: layouts/ip.md
   - API:
       - api/overlay.md
       - api/aes.md

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Mapping
-from dataclasses import Field, dataclass
+from dataclasses import Field, dataclass, field
 from typing import ClassVar
 
 Fields = dict[str, tuple[int, int]]  # name: (lowest bit, width)
@@ -21,7 +21,7 @@ class Register:
     name: str
     offset: int
     access: str
-    fields: Fields
+    fields: Fields = field(hash=False)
     count: int = 1
 
     def pack(self, **values: int) -> int:
