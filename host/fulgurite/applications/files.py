@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from .._util.reading import in_chunks
 from ..drivers.aes import AesDriver
-from ..drivers.aes.sectors import BLOCK_BYTES
+from ..drivers.aes.sectors import BLOCK_BYTES, CONSECUTIVE
 from ..errors import InvalidTag
 from . import storage
 
@@ -36,7 +36,9 @@ def encrypted(aes: AesDriver, key: bytes, source: BinaryIO) -> Generator[bytes, 
     salt = secrets.token_bytes(_SALT_BYTES)
     own_key, check = _derived(key, salt)
     fields = {"salt": salt.hex(), "key_check": check.hex()}
-    sectors = aes.xts(own_key).encrypt_stream(_padded(source), 0, SECTOR_BYTES)
+    sectors = aes.xts(own_key).encrypt_stream(
+        _padded(source), 0, SECTOR_BYTES, numbering=CONSECUTIVE
+    )
     with closing(sectors):
         yield from storage.parts(own_key, KIND, fields, sectors)
 
@@ -56,7 +58,7 @@ def decrypted(aes: AesDriver, key: bytes, store: storage.Reader) -> Generator[by
     if not hmac.compare_digest(check, expected):
         raise InvalidTag(f"the key is wrong, or the header of {store.name} was changed")
     chunks, unpadder = store.chunks(own_key, CHUNK_SECTORS * SECTOR_BYTES), _PADDING.unpadder()
-    parts = aes.xts(own_key).decrypt_stream(chunks, 0, SECTOR_BYTES)
+    parts = aes.xts(own_key).decrypt_stream(chunks, 0, SECTOR_BYTES, numbering=CONSECUTIVE)
     with storage.unpacking(store.name), closing(parts):
         yield from map(unpadder.update, parts)
         yield unpadder.finalize()

@@ -1,7 +1,10 @@
 """Files through XTS: the key's file, and the data in bounded memory."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,7 +12,10 @@ from .._util.reading import in_chunks
 from ..drivers.aes.keys import XTS_KEY_BYTES, XtsKey
 from ..drivers.aes.sectors import BLOCK_BYTES
 
+_Parts = Generator[bytes, None, None]
+
 CHUNK_BYTES = 2 << 20
+LUKS_MAGIC = b"LUKS\xba\xbe"
 _KEY_READ_LIMIT = 1024  # enough to recognise a key that was saved as text
 _HEX_TEXT = re.compile(rb"(\xef\xbb\xbf)?\s*(0[xX])?[0-9a-fA-F][0-9a-fA-F\s:]{31,}")
 _TEXT = re.compile(rb"[ -~\t\r\n]+")  # as are fewer than one in 10^13 random keys
@@ -61,3 +67,30 @@ def whole_sectors(source: BinaryIO, sector_size: int) -> Iterator[memoryview]:
     """A chunk is cut off only with a block behind it, as a shorter rest joins its last sector."""
     size = max(CHUNK_BYTES // sector_size, 1) * sector_size
     return (chunk for chunk, _ in in_chunks(source, size, BLOCK_BYTES))
+
+
+def skip(source: BinaryIO, count: int) -> None:
+    """Moves from an image's start to its sectors, in a pipe too."""
+    if source.seekable():
+        found = source.seek(0, os.SEEK_END)
+        source.seek(min(count, found))
+    else:
+        found = sum(map(len, _next_bytes(source, count)))
+    if found < count:
+        raise ValueError(f"the offset is {count:,}, but the image has only {found:,} bytes")
+
+
+def within(image: Path, offset: int, sectors: _Parts) -> _Parts:
+    """The bytes of `image`, with `sectors` in place of those from `offset` on."""
+    with closing(sectors), image.open("rb") as earlier:
+        yield from _next_bytes(earlier, offset)
+        for part in sectors:
+            earlier.seek(len(part), os.SEEK_CUR)
+            yield part
+        yield from iter(partial(earlier.read, CHUNK_BYTES), b"")
+
+
+def _next_bytes(file: BinaryIO, count: int) -> Iterator[bytes]:
+    while part := file.read(min(count, CHUNK_BYTES)):
+        count -= len(part)
+        yield part

@@ -33,31 +33,87 @@ def add_arguments(parser: ArgumentParser) -> None:
     raw.add_argument(
         "--sector-size", type=int, metavar="BYTES", help=f"default: {_RAW_SECTOR_BYTES}"
     )
-    raw.add_argument("--first-sector", type=int, metavar="N", help="default: 0")
+    raw.add_argument(
+        "--first-sector", type=int, metavar="N", help="in sectors of that size; default: 0"
+    )
+    raw.add_argument(
+        "--numbering",
+        type=str.lower,
+        choices=("dm-crypt", "consecutive"),
+        help="the tweak counts 512 bytes, as in LUKS2, or sectors; "
+        "needed for sectors of 1024, 2048 or 4096 bytes",
+    )
+    raw.add_argument(
+        "--offset",
+        type=int,
+        metavar="BYTES",
+        help="where the first sector lies in the image, which is IN to decrypt and OUT to encrypt; "
+        "the rest of OUT is kept",
+    )
     options.add_device(parser)
 
 
-def _raw(arguments: Namespace, key: bytes, source: BufferedReader) -> _Parts:
+def _check_numbering(arguments: Namespace, first: int, size: int) -> None:
+    from ..drivers.aes.sectors import NumberingError, Sectors, tweak_step
+
+    try:
+        tweak_step(size, arguments.numbering)
+    except NumberingError as error:
+        raise ValueError(f"give --numbering: {error}") from None
+    if arguments.input.is_file():  # refuses now what would fail at the file's end
+        skipped = (arguments.offset or 0) if arguments.direction == "decrypt" else 0
+        Sectors(arguments.input.stat().st_size - skipped, first, size, arguments.numbering)
+
+
+def _find_sectors(arguments: Namespace, source: BufferedReader) -> None:
     from ..applications.storage import MAGIC
-    from ..applications.xts_files import whole_sectors
-    from ..drivers.aes.sectors import Sectors, checked_sector, checked_sector_size
+    from ..applications.xts_files import LUKS_MAGIC, skip
+
+    offset, image = arguments.offset, arguments.output
+    if offset is not None and offset < 0:
+        raise ValueError(f"--offset must not be negative, as {offset} is")
+    if arguments.direction == "encrypt":
+        if offset is not None and not (image.is_file() and image.stat().st_size >= offset):
+            raise ValueError(
+                f"--offset writes into an image, so {image} must exist and have at least "
+                f"{offset:,} bytes"
+            )
+    elif source.peek().startswith(MAGIC):
+        raise ValueError(f"{arguments.input} has a header and a tag: leave out --raw")
+    elif offset is not None:
+        skip(source, offset)
+    elif source.peek().startswith(LUKS_MAGIC):
+        raise ValueError(
+            f"{arguments.input} starts with a LUKS header: give the --offset and --sector-size "
+            "that `cryptsetup luksDump` shows, and its volume key"
+        )
+
+
+def _raw(arguments: Namespace, key: bytes, source: BufferedReader) -> _Parts:
+    from ..applications.xts_files import whole_sectors, within
+    from ..drivers.aes.sectors import checked_sector, checked_sector_size
 
     size = _RAW_SECTOR_BYTES if arguments.sector_size is None else arguments.sector_size
-    numbering = checked_sector(arguments.first_sector or 0), checked_sector_size(size)
-    if arguments.input.is_file():  # refuses now what would fail at the file's end
-        Sectors(arguments.input.stat().st_size, *numbering)
-    if arguments.direction == "decrypt" and source.peek().startswith(MAGIC):
-        raise ValueError(f"{arguments.input} has a header and a tag: leave out --raw")
+    first, size = checked_sector(arguments.first_sector or 0), checked_sector_size(size)
+    _find_sectors(arguments, source)
+    _check_numbering(arguments, first, size)
     cipher = options.load_overlay("crypto", arguments).aes.xts(key)
-    stream = cipher.encrypt_stream if arguments.direction == "encrypt" else cipher.decrypt_stream
-    return stream(whole_sectors(source, size), *numbering)
+    chunks = whole_sectors(source, size)
+    if arguments.direction == "decrypt":
+        return cipher.decrypt_stream(chunks, first, size, numbering=arguments.numbering)
+    parts = cipher.encrypt_stream(chunks, first, size, numbering=arguments.numbering)
+    return parts if arguments.offset is None else within(arguments.output, arguments.offset, parts)
 
 
 def _stored(arguments: Namespace, key: bytes, source: BufferedReader) -> _Parts:
     from ..applications import files, storage
 
-    if (arguments.sector_size, arguments.first_sector) != (None, None):
-        raise ValueError("--sector-size and --first-sector number bare sectors, so they need --raw")
+    placing = arguments.sector_size, arguments.first_sector, arguments.numbering, arguments.offset
+    if set(placing) != {None}:
+        raise ValueError(
+            "--sector-size, --first-sector, --numbering and --offset are for bare sectors, "
+            "so they need --raw"
+        )
     if arguments.direction == "encrypt":
         return files.encrypted(options.load_overlay("crypto", arguments).aes, key, source)
     try:

@@ -41,33 +41,41 @@ class Units(Sectors, Job):
     """XTS or XEX: a command for a piece's units, and another for a last one of another size."""
 
     def __init__(
-        self, size: int, sector: Any, sector_size: Any, kind: type[Command], key: Key, decrypt: bool
+        self,
+        size: int,
+        sector: Any,
+        sector_size: Any,
+        numbering: Any,
+        kind: type[Command],
+        key: Key,
+        decrypt: bool,
     ) -> None:
-        Sectors.__init__(self, size, sector, sector_size)
+        Sectors.__init__(self, size, sector, sector_size, numbering)
         self._kind, self._key, self.result_is_secret = kind, key, decrypt
 
     def start(self, call: Call, offset: int, length: int, source: int, destination: int) -> None:
-        sector, unit_bytes, rows, last_bytes = self.rows(offset, length)
+        tweak, unit_bytes, rows, last_bytes = self.rows(offset, length)
         slots = call.load(self._key)
         values = {
             "source": source,
             "destination": destination,
             "row_bytes": unit_bytes,
             "rows": rows,
-            "tweak": sector,
+            "tweak": tweak,
             "key_slot": slots[0],
             "tweak_slot": slots[-1],
         }
         if last_bytes:
             values["last source"] = source + length - last_bytes
             values["last destination"] = destination + length - last_bytes
-            values["last row_bytes"], values["last tweak"] = last_bytes, sector + rows
-        shape = self._kind, self.result_is_secret, not last_bytes
+            values["last row_bytes"], values["last tweak"] = last_bytes, tweak + rows * self.step
+        shape = self._kind, self.result_is_secret, not last_bytes, self.step
         call.start(call.runner.pool.cached(shape, self._plan, call, bool(last_bytes)), values)
 
     def _plan(self, call: Call, odd_last: bool) -> Plan:
         slots = ("key_slot", "tweak_slot") if self._kind is Xts else ("key_slot",)
-        shared = {"decrypt": self.result_is_secret} | {name: variable(name) for name in slots}
+        shared = {"decrypt": self.result_is_secret, "tweak_step": self.step}
+        shared |= {name: variable(name) for name in slots}
 
         def own(prefix: str) -> dict[str, int]:
             names = "source", "destination", "row_bytes", "tweak"

@@ -11,7 +11,7 @@ from ..runner import Runner
 from ..transform import streamed, transform
 from .jobs import Blocks, Units
 from .keys import XtsKey
-from .sectors import BLOCK_BYTES, checked_sector, checked_sector_size
+from .sectors import BLOCK_BYTES, CONSECUTIVE, checked_sector, checked_sector_size, tweak_step
 
 
 class _Cipher(Holdable):
@@ -55,29 +55,50 @@ class _TweakedCipher(_Cipher):
     """The data is one unit, or with a `sector_size`, units numbered upwards from `sector`."""
 
     _KIND: type[Command]
+    _NUMBERING: str | None = None  # if none is named
     _weak_key: XtsKey | None = None
 
     def encrypt(
-        self, data: Any, sector: int, sector_size: int | None = None, *, out: Any = None
+        self,
+        data: Any,
+        sector: int,
+        sector_size: int | None = None,
+        *,
+        numbering: str | None = None,
+        out: Any = None,
     ) -> Any:
         """Encrypts 16 bytes or more as one sector, or as sectors of `sector_size` from `sector`.
 
         Equal blocks show under one key and sector number, so give other data other numbers.
+        `numbering` is "consecutive", where a sector's number is its tweak, or "dm-crypt", where the
+        tweak counts 512 bytes. XTS needs it for a `sector_size` of 1,024, 2,048 or 4,096.
         """
         if self._weak_key:
             self._weak_key.check_can_encrypt()
-        job = Units(size_of(data, "data"), sector, sector_size, self._KIND, self._key, False)
+        numbering = self._NUMBERING if numbering is None else numbering
+        job = Units(
+            size_of(data, "data"), sector, sector_size, numbering, self._KIND, self._key, False
+        )
         return transform(self._runner, data, out, job)
 
     def decrypt(
-        self, data: Any, sector: int = 0, sector_size: int | None = None, *, out: Any = None
+        self,
+        data: Any,
+        sector: int = 0,
+        sector_size: int | None = None,
+        *,
+        numbering: str | None = None,
+        out: Any = None,
     ) -> Any:
-        """Undoes `encrypt`, given the same `sector` and `sector_size`. It detects no change."""
-        job = Units(size_of(data, "data"), sector, sector_size, self._KIND, self._key, True)
+        """Undoes `encrypt`, given the same sectors and `numbering`. It detects no change."""
+        numbering = self._NUMBERING if numbering is None else numbering
+        job = Units(
+            size_of(data, "data"), sector, sector_size, numbering, self._KIND, self._key, True
+        )
         return transform(self._runner, data, out, job)
 
     def encrypt_stream(
-        self, chunks: Iterable[Any], sector: int, sector_size: int
+        self, chunks: Iterable[Any], sector: int, sector_size: int, *, numbering: str | None = None
     ) -> Generator[bytes, None, None]:
         """Encrypts data that comes in chunks, of whole sectors but for the last, and yields parts.
 
@@ -86,17 +107,26 @@ class _TweakedCipher(_Cipher):
         """
         if self._weak_key:
             self._weak_key.check_can_encrypt()
-        return self._stream(chunks, checked_sector(sector), checked_sector_size(sector_size), False)
+        return self._stream(chunks, sector, sector_size, numbering, False)
 
     def decrypt_stream(
-        self, chunks: Iterable[Any], sector: int, sector_size: int
+        self, chunks: Iterable[Any], sector: int, sector_size: int, *, numbering: str | None = None
     ) -> Generator[bytes, None, None]:
-        """Undoes `encrypt_stream`, given the same `sector` and `sector_size`."""
-        return self._stream(chunks, checked_sector(sector), checked_sector_size(sector_size), True)
+        """Undoes `encrypt_stream`, given the same sectors and `numbering`."""
+        return self._stream(chunks, sector, sector_size, numbering, True)
 
     def _stream(
-        self, chunks: Iterable[Any], first: int, sector_size: int, decrypt: bool
+        self,
+        chunks: Iterable[Any],
+        first: int,
+        sector_size: int,
+        numbering: str | None,
+        decrypt: bool,
     ) -> Generator[bytes, None, None]:
+        first, sector_size = checked_sector(first), checked_sector_size(sector_size)
+        numbering = self._NUMBERING if numbering is None else numbering
+        tweak_step(sector_size, numbering)  # refuses now, not at the first chunk
+
         def jobs() -> Iterator[tuple[Any, Units]]:
             done = 0
             for chunk in chunks:
@@ -105,11 +135,17 @@ class _TweakedCipher(_Cipher):
                         f"only the last chunk may end within a sector of {sector_size}"
                     )
                 size, sector = size_of(chunk, "each chunk"), first + done // sector_size
-                yield chunk, Units(size, sector, sector_size, self._KIND, self._key, decrypt)
+                yield (
+                    chunk,
+                    Units(size, sector, sector_size, numbering, self._KIND, self._key, decrypt),
+                )
                 done += size
 
-        with self:
-            yield from streamed(self._runner, jobs())
+        def parts() -> Generator[bytes, None, None]:
+            with self:
+                yield from streamed(self._runner, jobs())
+
+        return parts()
 
 
 class XtsCipher(_TweakedCipher):
@@ -136,6 +172,7 @@ class XexCipher(_TweakedCipher):
     """XTS with one key for both data and tweaks."""
 
     _KIND = Xex
+    _NUMBERING = CONSECUTIVE  # dm-crypt has no XEX
 
 
 def single_round(
