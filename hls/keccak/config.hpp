@@ -1,4 +1,4 @@
-// The Keccak engine: sponges on Keccak-f[400] and f[1600], a sponge cipher with its MAC, and ISAP.
+// The Keccak engine: sponges on Keccak-f[400] and f[1600], KMAC, a sponge cipher, and ISAP.
 //
 //   command -> Decoder -> Sequencer -> Planner
 //                 |                       v

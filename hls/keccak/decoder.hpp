@@ -13,8 +13,8 @@ class Decoder {
   struct In {
     Dispatch command;
     Key key;
-    Bit finished, written, forged;
-    FULGURITE_PINS(command, key, finished, written, forged)
+    Bit finished, written, reported, forged;
+    FULGURITE_PINS(command, key, finished, written, reported, forged)
   };
   struct Out {
     Bit unused;  // clears the cores until a list's first command
@@ -29,8 +29,8 @@ class Decoder {
   };
 
   Out outputs() const {
-    return {Bit(!used_), Bit(!running_), keyed_.key_slot, transfers_,
-            job_,        operands_,      done_,           fault_};
+    const KeySlotIndex slot = age_.bit(0) ? keyed_.key_slot : kmac_.second_slot;
+    return {Bit(!used_), Bit(!running_), slot, transfers_, job_, operands_, done_, fault_};
   }
 
   void tick(const In& in) {
@@ -41,8 +41,9 @@ class Decoder {
     if (in.forged) fault_ = platform::Fault::kBadTag;
 
     if (age_.bit(3)) start();
-    if (age_.bit(2)) plan();
-    if (age_.bit(1)) take_key(in.key);
+    if (age_.bit(2)) plan(in.key);
+    if (taking_key_) take_key(in.key);
+    taking_key_ = age_.bit(0) || (is_kmac() && in.reported);
     age_ = age_ << 1;
     batch_bytes_ = product_;
     const std::uint32_t product = static_cast<std::uint32_t>(batch_.messages) *
@@ -56,12 +57,14 @@ class Decoder {
       opcode_ = opcode;
       sponge_ = Sponge::decode(in.command.words);
       batch_ = Batch::decode(in.command.words);
+      kmac_ = Kmac::decode(in.command.words);
       keyed_ = Seal::decode(in.command.words);  // every keyed command has its fields at these bits
     }
   }
 
  private:
   static constexpr unsigned kIsapRate = 144;
+  static constexpr unsigned kKmac128Bytes = 168, kKmac256Bytes = 136, kCshakeSuffix = 0x04;
 
   // The upper half of a slot.
   struct Binding {
@@ -69,6 +72,7 @@ class Decoder {
   };
 
   bool hashes() const { return opcode_ == Sponge::kOpcode || opcode_ == Batch::kOpcode; }
+  bool is_kmac() const { return opcode_ == Kmac::kOpcode; }
   bool is_masked() const { return opcode_ == OpenMasked::kOpcode || opcode_ == Unmask::kOpcode; }
   bool is_isap() const {
     return binding_.mode == Mode::kIsapK128a || binding_.mode == Mode::kIsapK128;
@@ -79,20 +83,25 @@ class Decoder {
     binding_ = {slot.field<128, 8>(), slot.field<136, 8>(), slot.field<144, 8>()};
     if (key.kind != platform::KeyKind::kKeccak) binding_.mode = 0;
     operands_.key = slot.slice<0, 128>();
-    operands_.nonce = keyed_.nonce;
+    has_kmac_key_ = key.kind == platform::KeyKind::kKmac;
+    operands_.nonce = choose(is_kmac(), slot.slice<128, 128>(), keyed_.nonce);
   }
 
-  void plan() {
+  void plan(const Key& second_key) {
     job_.length = sponge_.length;
     job_.wide = sponge_.wide;
     job_.output_length = sponge_.output_length;
     job_.associated_length = keyed_.associated_length;
     job_.resume = sponge_.resume;
-    job_.closes = hashes();
+    job_.closes = hashes() || is_kmac();
     job_.masked = is_masked();
     job_.split = 0;
+    job_.trailer_length = kmac_.trailer_length;
+    job_.second_line = kmac_.second_line;
     if (hashes()) {
       plan_sponge();
+    } else if (is_kmac()) {
+      plan_kmac(second_key);
     } else if (is_isap()) {
       plan_isap();
     } else {
@@ -108,8 +117,7 @@ class Decoder {
     job_.suffix = sponge_.suffix;
     job_.hash_rounds = sponge_.rounds;
     const unsigned most_bytes = sponge_.wide ? state_bytes(kWideLane) : state_bytes(kNarrowLane);
-    constexpr unsigned kWideRounds = full_rounds(kWideLane);
-    const unsigned most_rounds = sponge_.wide ? kWideRounds : +kNarrowRounds;
+    const unsigned most_rounds = sponge_.wide ? +kWideRounds : +kNarrowRounds;
     if (sponge_.rate == 0 || sponge_.rate > most_bytes || sponge_.rounds > most_rounds) {
       fault_ = platform::Fault::kBadCommand;
     }
@@ -125,6 +133,20 @@ class Decoder {
     transfers_.write.bytes = batch_bytes_;
     if (batch_.messages == 0 || batch_.output_length >> 16 != 0 || batch_bytes_ >> 26 != 0) {
       fault_ = platform::Fault::kBadCommand;
+    }
+  }
+
+  // The command cannot choose the rounds or a larger rate, either of which would show the key.
+  void plan_kmac(const Key& second_key) {
+    const bool long_key = kmac_.second_line != 0;
+    job_.program = long_key ? kLongKeyKmac : kKmac;
+    job_.wide = true;
+    job_.resume = false;
+    job_.block_bytes = kmac_.strong ? +kKmac256Bytes : +kKmac128Bytes;
+    job_.suffix = kCshakeSuffix;
+    job_.hash_rounds = +kWideRounds;
+    if (!has_kmac_key_ || (long_key && second_key.kind != platform::KeyKind::kKmac)) {
+      fault_ = platform::Fault::kBadKey;
     }
   }
 
@@ -185,16 +207,19 @@ class Decoder {
       return Segment{sponge_.source_local, sponge_.source, Length(bytes)};
     };
     transfers_.reads[0] = {keyed_.associated_local, keyed_.associated,
-                           Length(seals || opens ? +keyed_.associated_length : 0)};
+                           Length(seals || opens || is_kmac() ? +keyed_.associated_length : 0)};
     transfers_.reads[1] = input(length);
     transfers_.reads[2] = input(opens ? kTagBytes : 0);
     transfers_.reads[2].address += length;
+    if (is_kmac()) {
+      transfers_.reads[2] = {kmac_.associated_local, kmac_.trailer, Length(kmac_.trailer_length)};
+    }
     transfers_.reads[3] = input(reads_twice ? +length : 0);
     transfers_.rows = 1;
     transfers_.stride = batch_.source_stride;
     transfers_.write = {sponge_.destination_local, sponge_.destination,
                         Length(seals ? +tagged : +length)};
-    if (hashes()) {
+    if (hashes() || is_kmac()) {
       transfers_.write.bytes = sponge_.output_length;
     } else if (length / kTagBytes == low_mask(26) / kTagBytes) {
       fault_ = platform::Fault::kBadCommand;  // no room for the tag
@@ -207,6 +232,7 @@ class Decoder {
   }
 
   static constexpr unsigned kNarrowRounds = full_rounds(kNarrowLane);
+  static constexpr unsigned kWideRounds = full_rounds(kWideLane);
 
   Bits<4> age_;  // one bit, which moves up as a command is taken in
   Bits<6> opcode_;
@@ -214,7 +240,9 @@ class Decoder {
   Batch batch_;
   Bits<32> product_, batch_bytes_;  // of a batch's output
   Seal keyed_;
+  Kmac kmac_;
   Binding binding_;
+  Bit taking_key_, has_kmac_key_;
   Transfers transfers_;
   Job job_;
   Operands operands_;

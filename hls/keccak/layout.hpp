@@ -213,5 +213,44 @@ struct Unmask {
   }
 };
 
+struct Kmac {
+  static constexpr unsigned kOpcode = 0x27;
+  Bits<1> source_local;
+  Bits<1> destination_local;
+  Bits<1> associated_local;
+  Bits<1> strong;
+  Bits<2> key_slot;
+  Bits<2> second_slot;
+  Bits<2> second_line;
+  Bits<32> source;
+  Bits<32> destination;
+  Bits<26> length;
+  Bits<26> output_length;
+  Bits<8> trailer_length;
+  Bits<32> associated;
+  Bits<26> associated_length;
+  Bits<32> trailer;
+
+  static Kmac decode(const Wide<512>& words) {
+    Kmac fields;
+    fields.source_local = words.field<16, 1>();
+    fields.destination_local = words.field<17, 1>();
+    fields.associated_local = words.field<18, 1>();
+    fields.strong = words.field<21, 1>();
+    fields.key_slot = words.field<24, 2>();
+    fields.second_slot = words.field<26, 2>();
+    fields.second_line = words.field<28, 2>();
+    fields.source = words.field<32, 32>();
+    fields.destination = words.field<64, 32>();
+    fields.length = words.field<96, 26>();
+    fields.output_length = words.field<128, 26>();
+    fields.trailer_length = words.field<160, 8>();
+    fields.associated = words.field<192, 32>();
+    fields.associated_length = words.field<224, 26>();
+    fields.trailer = words.field<256, 32>();
+    return fields;
+  }
+};
+
 }  // namespace keccak
 }  // namespace fulgurite

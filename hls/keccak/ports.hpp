@@ -35,6 +35,8 @@ enum Program : unsigned {
   kUnmask,
   kIsapSeal,
   kIsapOpen,
+  kKmac,
+  kLongKeyKmac,  // the key has a second part
 };
 using MessageCount = Bits<16>;
 
@@ -68,14 +70,16 @@ struct Job {
   Split split;
   Bits<8> suffix;
   Rounds hash_rounds, stream_rounds, key_rounds, bit_rounds;  // ISAP's sH, sE, sK and sB
+  Bits<8> trailer_length;                                     // KMAC's
+  Bits<2> second_line;
   FULGURITE_PINS(program, wide, resume, closes, masked, more_messages, length, associated_length,
                  output_length, block_bytes, split, suffix, hash_rounds, stream_rounds, key_rounds,
-                 bit_rounds)
+                 bit_rounds, trailer_length, second_line)
 };
 
 // What a keyed job absorbs that does not come from memory.
 struct Operands {
-  Line key, nonce;
+  Line key, nonce;      // for KMAC, the halves of a slot
   Bits<56> parameters;  // the initial value, after its domain byte
   FULGURITE_PINS(key, nonce, parameters)
 };

@@ -46,6 +46,18 @@ enum class Step : std::uint8_t {
   kStartMacKey,
   kRekeyWithHash,
   kInsertMacKey,
+  // KMAC.
+  kAbsorbHead,
+  kBeginKey,
+  kFirstLow,
+  kFirstHigh,
+  kFirstRest,
+  kSecondLow,
+  kSecondHigh,
+  kSecondRest,
+  kAbsorbUnpadded,
+  kAbsorbTrailer,
+  kEndKmac,
 };
 
 constexpr unsigned kMostSteps = 32;
@@ -103,6 +115,15 @@ constexpr Step kSteps[16][kMostSteps] = {
      Step::kInsertMacKey, Step::kCheckTag,
      Step::kClearStream, Step::kKeyStream, Step::kStartStreamKey, Step::kRekeyWithNonce,
      Step::kClearTail, Step::kInsertNonce, Step::kAddStream, Step::kEndKeyed},
+    // kKmac: a partial block is added and not permuted, so the next phase can complete it.
+    {Step::kStartSponge, Step::kAbsorbHead,
+     Step::kBeginKey, Step::kFirstLow, Step::kFirstHigh, Step::kFirstRest, Step::kAddGathered,
+     Step::kAbsorbUnpadded, Step::kAbsorbTrailer, Step::kSqueezeOutput, Step::kEndKmac},
+    // kLongKeyKmac
+    {Step::kStartSponge, Step::kAbsorbHead,
+     Step::kBeginKey, Step::kFirstLow, Step::kFirstHigh, Step::kFirstRest,
+     Step::kSecondLow, Step::kSecondHigh, Step::kSecondRest, Step::kAddGathered,
+     Step::kAbsorbUnpadded, Step::kAbsorbTrailer, Step::kSqueezeOutput, Step::kEndKmac},
 };
 // clang-format on
 
@@ -131,6 +152,16 @@ class PhaseOf {
     phase_.length = 2 + kLineBytes;
     phase_.block_bytes = 2 + kLineBytes;
     return from(source, 2);
+  }
+  // A KMAC key begins where the head ends, so each line has the end of the one before it in front.
+  // No command can leave a byte of a slot out, which would let the others be guessed.
+  PhaseOf& key_line(Source source, unsigned line) {
+    phase_.lead = job_.associated_length & 7U;
+    return from(source, line).sponge(kAbsorb);
+  }
+  PhaseOf& reporting(bool reports) {
+    phase_.reports = reports;
+    return *this;
   }
   PhaseOf& blocks(Length length) {
     phase_.length = length;
@@ -209,6 +240,7 @@ constexpr unsigned kNoLine = 15;
 inline Phase phase_of(Step step, const Job& job) {
   const unsigned hash = job.hash_rounds, stream = job.stream_rounds, key = job.key_rounds;
   const unsigned stream_domain = job.program == kCrypt ? kBareStream : kSealedStream;
+  const unsigned second = job.second_line;
   PhaseOf p(job);
   switch (step) {
     case Step::kStartSponge:      return p.sponge(job.resume ? kPass : kClear);
@@ -249,6 +281,19 @@ inline Phase phase_of(Step step, const Job& job) {
     case Step::kRekeyWithHash:    return p.rekeying(kHeld);
     // The state begins with the hash, so adding hash ^ key leaves the key in its place.
     case Step::kInsertMacKey:     return p.from(kHeld).stream(kSqueeze).mac(kAbsorb, hash);
+
+    case Step::kAbsorbHead:       return p.from(kMemory).blocks(job.associated_length).sponge(kAbsorb, hash);
+    case Step::kBeginKey:         return p.from(kZeros);
+    case Step::kFirstLow:         return p.key_line(kKey, 0);
+    case Step::kFirstHigh:        return p.key_line(kNonce, 1);
+    // At this report the Decoder takes the second slot.
+    case Step::kFirstRest:        return p.key_line(kZeros, 2).reporting(second != 0);
+    case Step::kSecondLow:        return p.key_line(kKey, second);
+    case Step::kSecondHigh:       return p.key_line(kNonce, second + 1);
+    case Step::kSecondRest:       return p.key_line(kZeros, second + 2);
+    case Step::kAbsorbUnpadded:   return p.from(kMemory).blocks(job.length).sponge(kAbsorb, hash);
+    case Step::kAbsorbTrailer:    return p.from(kMemory).blocks(Length(job.trailer_length)).padded().sponge(kAbsorb, hash);
+    case Step::kEndKmac:          return p.sponge(kClear).ending();
     default:                      return p;
   }
 }

@@ -31,6 +31,7 @@ struct KeyKind {
     kAes256 = 3,
     kKeccak = 4,
     kSeed = 5,
+    kKmac = 6,
   };
 };
 

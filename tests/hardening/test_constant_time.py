@@ -26,6 +26,13 @@ def forgery(ol, dice):
     return Answer("", partial(pytest.raises, InvalidTag, cipher.decrypt, bytes(16), sealed), None)
 
 
+def wrong_kmac_tag(ol, dice):
+    mac = ol.keccak.mac(dice.secret_bytes(dice.pick((32, 64))))
+    tag = bytearray(mac.digest(data := dice.secret_bytes(50)))
+    tag[int(dice.secret_numbers(0, 31, 1)[0])] ^= 1
+    return Answer("", partial(pytest.raises, InvalidTag, mac.verify, data, tag), None)
+
+
 def sealed_batch(ol, dice):
     sizes = [(dice.size(0, 60), dice.size(0, 20)) for _ in range(40)]
     messages = [
@@ -70,6 +77,7 @@ HOMES = {
         single_round,
         *keccak.CHECKS.trials,
         forgery,
+        wrong_kmac_tag,
         sealed_batch,
     ),
     "vision": conv.CHECKS.trials,

@@ -26,6 +26,7 @@ CALLS = {
     "dma": ("crypto", dma.mixed_list, 1, 30),
     "aes": ("crypto", aes.xts, 13, ALL),
     "keccak": ("crypto", keccak.aead, 13, 60),
+    "kmac": ("crypto", keccak.kmac, 0, 30),
     "conv": ("vision", conv.conv2d, 0, 40),
     "wide": ("vision/kv260", conv.conv2d, 0, 15),
     "ntt": ("ckks30", ntt.multiply, 0, 30),

@@ -12,7 +12,7 @@ from ..errors import SimulationError
 from ..overlay import Overlay, load
 from ..tax.curve import Calls
 from ..tax.rivalry import BYTE_SIZES, Rivalry, require_agreement
-from ..verify import Benchmarks, Footprint, Work
+from ..verify import Benchmarks, Footprint, Work, keccak_model
 from ..verify.measurement import Jobs, Measurement
 
 _AEAD_BYTES = 8 << 10
@@ -25,8 +25,9 @@ _ISAP_HASH_ROUNDS = {"k-128a": 16, "k-128": 20}
 _MESSAGE_BYTES = range(1, (256 << 20) + 1)
 _ISAP_BOARD = "pynq-z2"
 _BATCH = 1000, 64  # messages, and bytes in each
-_BATCH_SHARE = 0.5  # of the limit
-_SHA3_BLOCK_BYTES = 136
+_BATCH_SHARE = 0.5  # of the limit, which is a long message's rate
+_SHA3_BLOCK_BYTES, _KMAC128_BLOCK_BYTES = 136, 168
+_KMAC_BYTES = (64, 64 << 10)
 
 
 def _size(size: int) -> str:
@@ -90,17 +91,26 @@ def _sha3(overlay: Overlay) -> list[Measurement]:
         f"{count:,} messages of {_size(size)}": count * [size],
         f"{count:,} messages of 0 to 999 B": list(range(count)),
     }
-    measurements = []
+    limit, measurements = _limit(overlay, 1600, 24, _SHA3_BLOCK_BYTES), []
     for work, sizes in lengths.items():
         messages = [rng.bytes(length) for length in sizes]
-        # Every block takes a whole permutation, however few of its bytes are the message's.
-        blocks = sum(length // _SHA3_BLOCK_BYTES + 1 for length in sizes)
-        limit = blocks * _limit(overlay, 1600, 24, sum(sizes))
         target = _HASH_TARGETS.get(overlay.board) if len(sizes) == 1 else limit / _BATCH_SHARE
         if overlay.keccak.sha3_many(messages) != [hashlib.sha3_256(m).digest() for m in messages]:
             raise SimulationError("SHA3-256 differs from hashlib's")
         cycles, total = overlay.last_run.cycles, sum(map(len, messages))
         measurements.append(_per_byte(overlay, f"SHA3-256, {work}", cycles, total, limit, target))
+    return measurements
+
+
+def _kmac(overlay: Overlay) -> list[Measurement]:
+    rng, measurements = np.random.default_rng(185), []
+    key, limit = rng.bytes(32), _limit(overlay, 1600, 24, _KMAC128_BLOCK_BYTES)
+    for size in _KMAC_BYTES:
+        data = rng.bytes(size)
+        if overlay.keccak.kmac(key, data, 32) != keccak_model.kmac(key, data, 32, 128, b""):
+            raise SimulationError("KMAC128 differs from its model")
+        cycles = overlay.last_run.cycles
+        measurements.append(_per_byte(overlay, f"KMAC128, {_size(size)}", cycles, size, limit))
     return measurements
 
 
@@ -119,6 +129,7 @@ def jobs(overlay: Overlay) -> Jobs:
     return {
         "f[400] authenticated encryption": lambda: _aead(overlay),
         "SHA3-256": lambda: _sha3(overlay),
+        "KMAC128": lambda: _kmac(overlay),
         "ISAP": lambda: _isap_sizes(overlay),
     }
 
@@ -128,6 +139,7 @@ def measure() -> list[Measurement]:
     return [
         *(row for overlay in overlays.values() for row in _aead(overlay)),
         *(row for overlay in overlays.values() for row in _sha3(overlay)),
+        *(row for overlay in overlays.values() for row in _kmac(overlay)),
         *_isap_sizes(overlays[_ISAP_BOARD]),
     ]
 

@@ -136,3 +136,25 @@ class Unmask(Command):
     destination: int = dataclasses.field(metadata=at_bits(64, 32))
     length: int = dataclasses.field(metadata=at_bits(96, 26))
     nonce: int = dataclasses.field(metadata=at_bits(256, 128))
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Kmac(Command):
+    """KMAC of the input. The associated data is all that SP 800-185 puts before the key."""
+
+    OPCODE = 0x27
+    source_local: int = dataclasses.field(default=0, metadata=at_bits(16, 1))
+    destination_local: int = dataclasses.field(default=0, metadata=at_bits(17, 1))
+    associated_local: int = dataclasses.field(default=0, metadata=at_bits(18, 1))
+    strong: int = dataclasses.field(default=0, metadata=at_bits(21, 1))
+    key_slot: int = dataclasses.field(metadata=at_bits(24, 2))
+    second_slot: int = dataclasses.field(default=0, metadata=at_bits(26, 2))
+    second_line: int = dataclasses.field(default=0, metadata=at_bits(28, 2))
+    source: int = dataclasses.field(metadata=at_bits(32, 32))
+    destination: int = dataclasses.field(metadata=at_bits(64, 32))
+    length: int = dataclasses.field(metadata=at_bits(96, 26))
+    output_length: int = dataclasses.field(metadata=at_bits(128, 26))
+    trailer_length: int = dataclasses.field(metadata=at_bits(160, 8))
+    associated: int = dataclasses.field(default=0, metadata=at_bits(192, 32))
+    associated_length: int = dataclasses.field(default=0, metadata=at_bits(224, 26))
+    trailer: int = dataclasses.field(metadata=at_bits(256, 32))

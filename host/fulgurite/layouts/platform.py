@@ -43,6 +43,7 @@ class KeyKind(IntEnum):
     AES256 = 3
     KECCAK = 4
     SEED = 5
+    KMAC = 6
 
 
 KEY_KIND_MEANINGS: dict[KeyKind, str] = {
@@ -52,6 +53,7 @@ KEY_KIND_MEANINGS: dict[KeyKind, str] = {
     KeyKind.AES256: "",
     KeyKind.KECCAK: "16 bytes of key, then a byte each for mode, rate and rounds",
     KeyKind.SEED: "32 bytes from which the sampler draws",
+    KeyKind.KMAC: "up to 32 bytes of a KMAC key, then zeros",
 }
 
 

@@ -1,4 +1,4 @@
-"""Plain Python models: Keccak-p from FIPS 202, the sponge cipher as the manual has it, and ISAP.
+"""Plain Python models: FIPS 202's Keccak-p, SP 800-185, the manual's sponge cipher, and ISAP.
 
 A state is an integer whose bit i is bit i of FIPS 202's string. They are for checking results,
 and share nothing with the drivers.
@@ -111,3 +111,26 @@ def isap(key: bytes, nonce: bytes, data: bytes, associated: bytes, variant: str)
     hashed = absorb(state ^ 1 << 392, ciphertext + b"\x80", 144, s_h).to_bytes(50, "little")
     state = permute(number(rekey(2, hashed[:16])[:16] + hashed[16:]), s_h)
     return ciphertext + state.to_bytes(50, "little")[:16]
+
+
+def _encoded(value: int, on_the_left: bool = True) -> bytes:
+    digits = value.to_bytes(8, "big").lstrip(b"\0") or b"\0"
+    return bytes([len(digits), *digits] if on_the_left else [*digits, len(digits)])
+
+
+def _in_blocks(bits: int, *strings: bytes) -> bytes:
+    block = 200 - bits // 4
+    text = _encoded(block) + b"".join(_encoded(8 * len(each)) + each for each in strings)
+    return text + bytes(-len(text) % block)
+
+
+def cshake(data: bytes, length: int, bits: int, name: bytes, custom: bytes) -> bytes:
+    head, suffix = (_in_blocks(bits, name, custom), 0x04) if name or custom else (b"", 0x1F)
+    return sponge(head + data, length, 1600, 1600 - 2 * bits, rounds=24, suffix=suffix)
+
+
+def kmac(
+    key: bytes, data: bytes, length: int, bits: int, custom: bytes, xof: bool = False
+) -> bytes:
+    ending = _encoded(0 if xof else 8 * length, on_the_left=False)
+    return cshake(_in_blocks(bits, key) + data + ending, length, bits, b"KMAC", custom)

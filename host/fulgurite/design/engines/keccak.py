@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ...layouts.keccak import Batch, Crypt, Open, OpenMasked, Seal, Sponge, Unmask
+from ...layouts.keccak import Batch, Crypt, Kmac, Open, OpenMasked, Seal, Sponge, Unmask
 from ..engine import ClockCheck, Engine
 from ..netlist import Netlist
 from ..socket import CLEAR, Socket
@@ -50,6 +50,7 @@ def _wire_control(net: Netlist) -> None:
     net.stream("keccak_sequencer.phase", "keccak_planner.phase")
     net.stream("keccak_planner.cut", "keccak_cutter.cut")
     net.wire("keccak_packer.reported", "keccak_sequencer.reported")
+    net.wire("keccak_packer.reported", "keccak_decoder.reported")
     net.wire("keccak_packer.forged", "keccak_decoder.forged")
     net.wire("keccak_sequencer.finished", "keccak_decoder.finished")
 
@@ -70,7 +71,7 @@ def _wire_channel(net: Netlist) -> None:
 
 ENGINE = Engine(
     wire=_wire,
-    commands=(Sponge, Seal, Open, Crypt, Batch, OpenMasked, Unmask),
+    commands=(Sponge, Seal, Open, Crypt, Batch, OpenMasked, Unmask, Kmac),
     driver="fulgurite.drivers.keccak:KeccakDriver",
     checks="fulgurite.verify.engines.keccak:CHECKS",
     benchmarks="fulgurite.benchmarks.keccak:BENCHMARKS",

@@ -1,4 +1,4 @@
-"""`ol.keccak`: SHA-3, SHAKE, plain sponges, the sponge cipher and ISAP."""
+"""`ol.keccak`: SHA-3, SHAKE, cSHAKE, KMAC, plain sponges, the sponge cipher and ISAP."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,10 +7,12 @@ from ...layouts.keccak import Mode
 from ..buffers import flat
 from ..runner import Runner
 from .ciphers import AeadCipher, KeccakKey, StreamCipher
+from .encodings import customised
 from .hashes import Hash, Hasher, Xof
+from .macs import KmacKey, Mac
 from .sponges import SHA3_BITS, SHAKE_BITS, Shape
 
-__all__ = ["AeadCipher", "Hash", "KeccakDriver", "KeccakKey", "StreamCipher", "Xof"]
+__all__ = ["AeadCipher", "Hash", "KeccakDriver", "KeccakKey", "Mac", "StreamCipher", "Xof"]
 
 _SHA3_NAMES = {f"sha3_{bits}": bits for bits in SHA3_BITS}
 _SHAKE_NAMES = {f"shake_{bits}": bits for bits in SHAKE_BITS}
@@ -20,7 +22,7 @@ class KeccakDriver:
     """Data is any contiguous buffer. A result is bytes, or goes into `out`, which is returned.
 
     Widths and rates are in bits, lengths in bytes. A key is on chip only while a call uses it,
-    or within a `with` block of its cipher.
+    or within a `with` block of its cipher or `mac`.
     """
 
     def __init__(self, runner: Runner) -> None:
@@ -33,6 +35,52 @@ class KeccakDriver:
     def shake(self, data: Any, length: int, bits: int = 128, *, out: Any = None) -> Any:
         """`length` bytes of SHAKE128 or, with `bits=256`, of SHAKE256."""
         return self._hasher.one(Shape.shake(bits), data, length, out)
+
+    def cshake(
+        self,
+        data: Any,
+        length: int,
+        bits: int = 128,
+        name: Any = b"",
+        custom: Any = b"",
+        *,
+        out: Any = None,
+    ) -> Any:
+        """cSHAKE of SP 800-185: another function for each `custom`. `name` is NIST's to assign."""
+        shape, head = customised(bits, name, custom)
+        return self._hasher.one(shape, data, length, out, head=head)
+
+    def kmac(
+        self,
+        key: Any,
+        data: Any,
+        length: int,
+        bits: int = 128,
+        custom: Any = b"",
+        *,
+        xof: bool = False,
+        allow_insecure: bool = False,
+        out: Any = None,
+    ) -> Any:
+        """`length` bytes of KMAC128 or KMAC256. To check a tag or hold the key, use `mac`."""
+        mac = self.mac(key, length, bits, custom, xof=xof, allow_insecure=allow_insecure)
+        return mac.digest(data, out=out)
+
+    def mac(
+        self,
+        key: Any,
+        length: int = 32,
+        bits: int = 128,
+        custom: Any = b"",
+        *,
+        xof: bool = False,
+        allow_insecure: bool = False,
+    ) -> Mac:
+        """KMAC of SP 800-185, under a key of 16 to 64 bytes. Fewer need `allow_insecure`.
+
+        With `xof` it is KMACXOF, where a shorter output is the start of a longer one.
+        """
+        return Mac(self._runner, KmacKey(key, allow_insecure), length, bits, custom, xof)
 
     def sponge(
         self,
@@ -55,6 +103,19 @@ class KeccakDriver:
     def shake_many(self, messages: Iterable[Any], length: int, bits: int = 128) -> list[bytes]:
         """`shake` of each message. They share a command list."""
         return self._hasher.many(Shape.shake(bits), messages, length)
+
+    def cshake_many(
+        self,
+        messages: Iterable[Any],
+        length: int,
+        bits: int = 128,
+        name: Any = b"",
+        custom: Any = b"",
+    ) -> list[bytes]:
+        """`cshake` of each message. They share a command list."""
+        shape, head = customised(bits, name, custom)
+        whole = (head + flat(message, "each message") for message in messages)
+        return self._hasher.many(shape, whole, length)
 
     def sponge_many(
         self,
@@ -82,6 +143,16 @@ class KeccakDriver:
         else:
             known = ", ".join([*_SHA3_NAMES, *_SHAKE_NAMES])
             raise ValueError(f"unknown hash {name!r}; the hashes are {known}")
+        opened.update(data)
+        return opened
+
+    def new_cshake(
+        self, data: Any = b"", bits: int = 128, name: Any = b"", custom: Any = b""
+    ) -> Xof:
+        """`cshake`, for a message that comes in parts."""
+        shape, head = customised(bits, name, custom)
+        opened = Xof(self._hasher, shape, f"cshake_{bits}", 0)
+        opened.update(head)
         opened.update(data)
         return opened
 

@@ -29,19 +29,28 @@ class Hasher:
         self._runner = runner
 
     def one(
-        self, shape: Shape, data: Any, length: Any, out: Any = None, start: bytes | None = None
+        self,
+        shape: Shape,
+        data: Any,
+        length: Any,
+        out: Any = None,
+        start: bytes | None = None,
+        head: bytes = b"",
     ) -> Any:
-        """Ends a message, from the state `start` or from zeros."""
+        """Ends a message, from the state `start` or from zeros. Whole blocks of `head` go first."""
         runner, message, size = self._runner, flat(data, "data"), checks.output_length(length)
-        room = max(len(message), size)
+        room = max(len(head) + len(message), size)
         short = room <= PIECE_BYTES and room <= runner.max_buffer_bytes
         if not short or start or out is not None or isinstance(data, PynqBuffer):
             target = None if out is None else checked_output(out, size)
             with runner.call() as call:
-                result = Pieces(call, runner, shape).finish(
-                    as_bytes(data, "data"), size, target, start
-                )
+                pieces = Pieces(call, runner, shape)
+                if head:
+                    start = pieces.absorb([as_bytes(head, "custom")], start)
+                result = pieces.finish(as_bytes(data, "data"), size, target, start)
             return result if out is None else out
+        if head:
+            message = memoryview(head + message)
         return runner.perform(self._short, shape, message, size, room)
 
     def _short(self, call: Call, shape: Shape, message: memoryview, size: int, room: int) -> bytes:

@@ -1,4 +1,4 @@
-"""Keccak against hashlib, the Keccak and ISAP teams' known answers, and our models."""
+"""Keccak against hashlib, published known answers, and our models."""
 
 import hashlib
 from collections.abc import Iterator
@@ -9,10 +9,11 @@ import numpy as np
 from ...commands import CommandList
 from ...drivers.keccak import AeadCipher
 from ...drivers.keccak.ciphers import ISAP_VARIANTS, RATES
+from ...drivers.keccak.macs import MAX_KEY_BYTES, SAFE_KEY_BYTES
 from ...drivers.keccak.sponges import FULL_ROUNDS, SHA3_BITS, SHAKE_BITS
 from ...errors import InvalidTag, SimulationError
 from ...layouts.dma import Copy
-from ...layouts.keccak import Seal, Sponge
+from ...layouts.keccak import Kmac, Seal, Sponge
 from ...overlay import Overlay
 from .. import keccak_model as model
 from ..answer import Answer
@@ -25,6 +26,21 @@ _MESSAGE = bytes.fromhex("1f877c")
 _SQUEEZED = bytes.fromhex("89ef86f420e041b0a63e0478b54f3d91e827ddffbec87bb92216dadfdfec1e41")
 # ISAP-K-128A, Count = 562. The bytes of key, nonce and plaintext count up from zero.
 _SEALED = bytes.fromhex("01bc9ccb186e4a3732e86b9fac4abf3e6c1485159ad7c781595b283c2b080a72b4")
+# NIST's samples for SP 800-185: the first of cSHAKE, the third of KMAC and the sixth of KMACXOF.
+_CSHAKE = bytes.fromhex("c1c36925b6409a04f1b504fcbca9d82b4017277cb5ed2b2065fc1d3814d5aaf5")
+_KMAC = bytes.fromhex("1f5b4e6cca02209e0dcb5ca635b89a15e271ecc760071dfd805faa38f9729230")
+_KMACXOF = bytes.fromhex("d5be731c954ed7732846bb59dbe3a8e30f83e77a4bff4459f2f1c2b4ecebb8ce")
+
+
+def _derived_answers(overlay: Overlay) -> Iterator[Answer]:
+    keccak, key, data = overlay.keccak, bytes(range(64, 96)), bytes(range(200))
+    email = partial(keccak.cshake, data[:4], 32, custom=b"Email Signature")
+    tagged = partial(keccak.kmac, key, data, 32, custom=b"My Tagged Application")
+    yield Answer("cSHAKE128", email, _CSHAKE)
+    yield Answer("KMAC128", tagged, _KMAC)
+    yield Answer("KMACXOF256", partial(tagged, bits=256, xof=True), _KMACXOF)
+    long_key = data[:64], data, 64, 256, b""
+    yield Answer("KMAC256, two slots", partial(keccak.kmac, *long_key), model.kmac(*long_key))
 
 
 def answers(overlay: Overlay) -> Iterator[Answer]:
@@ -37,6 +53,7 @@ def answers(overlay: Overlay) -> Iterator[Answer]:
             f"SHAKE{bits}", partial(keccak.shake, data, 999, bits), shake(data).digest(999)
         )
     yield Answer("f[400] sponge", lambda: keccak.sponge(_MESSAGE, 32, 400, 144), _SQUEEZED)
+    yield from _derived_answers(overlay)
 
     isap, nonce, plaintext = keccak.isap(bytes(range(16))), bytes(range(16)), bytes(range(17))
     yield Answer("ISAP-K-128A encrypt", lambda: isap.encrypt(nonce, plaintext), _SEALED)
@@ -70,6 +87,13 @@ def _exercise_hashes(overlay: Overlay, rng: np.random.Generator) -> None:
     for width, rounds in ((400, 20), (1600, 24)):
         keccak.sponge(data[:90], 70, width, 8 * int(rng.integers(10, width // 8)))
         keccak.permute(data[: width // 8], int(rng.integers(1, rounds + 1)))
+
+
+def _exercise_kmac(overlay: Overlay, rng: np.random.Generator) -> None:
+    for key_bytes, bits in ((16, 128), (32, 256), (41, 128), (64, 256)):
+        data, custom = (rng.bytes(int(rng.integers(200))) for _ in range(2))
+        arguments = rng.bytes(key_bytes), data, int(rng.integers(1, 200)), bits, custom
+        expect_equal("KMAC", overlay.keccak.kmac(*arguments), model.kmac(*arguments))
 
 
 def _exercise_aead(cipher: AeadCipher, rng: np.random.Generator, size: int) -> None:
@@ -120,8 +144,11 @@ def exercise(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:
     expect_fault(overlay, Sponge(wide=0, rate=51, rounds=20), "bad_command")
     expect_fault(overlay, Sponge(**_SHAKE128, source=0, length=999), "bus_read")
     expect_fault(overlay, Seal(key_slot=0, source=0, destination=0, length=0, nonce=0), "bad_key")
+    nothing = dict.fromkeys(("source", "destination", "trailer", "trailer_length", "length"), 0)
+    expect_fault(overlay, Kmac(**nothing, key_slot=0, output_length=0), "bad_key")
     for _ in range(2 if full else 1):
         _exercise_hashes(overlay, rng)
+        _exercise_kmac(overlay, rng)
         _exercise_ciphers(overlay, rng)
     _exercise_sharing(overlay, rng, 16001 if full else 1001)
     overlay.keccak.sponge(b"", 5000, 1600, 1536, rounds=1)  # faster than the bus takes it
@@ -140,6 +167,23 @@ def shake(overlay: Overlay, dice: Dice) -> Answer:
     digest = getattr(hashlib, f"shake_{bits}")(data).digest(dice.size(1, 1500))
     call = partial(overlay.keccak.shake, length=len(digest), bits=bits)
     return at_any_address(overlay, dice, f"{len(data)} bytes to {len(digest)}", call, data, digest)
+
+
+def cshake(overlay: Overlay, dice: Dice) -> Answer:
+    data, name, custom = (dice.secret_bytes(dice.size(0, most)) for most in (500, 9, 200))
+    length, bits = dice.size(1, 400), dice.pick(SHAKE_BITS)
+    call = partial(overlay.keccak.cshake, length=length, bits=bits, name=name, custom=custom)
+    digest = model.cshake(data, length, bits, name, custom)
+    return at_any_address(overlay, dice, f"{len(data)} bytes to {length}", call, data, digest)
+
+
+def kmac(overlay: Overlay, dice: Dice) -> Answer:
+    key = dice.secret_bytes(dice.number(SAFE_KEY_BYTES, MAX_KEY_BYTES))
+    data, custom = (dice.secret_bytes(dice.size(0, most)) for most in (500, 200))
+    length, bits, xof = dice.size(1, 400), dice.pick(SHAKE_BITS), dice.flip()
+    mac = overlay.keccak.mac(key, length, bits, custom, xof=xof)
+    tag = model.kmac(key, data, length, bits, custom, xof)
+    return at_any_address(overlay, dice, f"{len(data)} bytes to {length}", mac.digest, data, tag)
 
 
 def sha3_many(overlay: Overlay, dice: Dice) -> Answer:
@@ -200,5 +244,7 @@ def stream(overlay: Overlay, dice: Dice) -> Answer:
 
 
 CHECKS = Checks(
-    answers=answers, exercise=exercise, trials=(sha3, shake, sha3_many, sponge, aead, isap, stream)
+    answers=answers,
+    exercise=exercise,
+    trials=(sha3, shake, cshake, kmac, sha3_many, sponge, aead, isap, stream),
 )

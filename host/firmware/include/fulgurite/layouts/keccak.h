@@ -181,3 +181,36 @@ struct __attribute__((packed, aligned(4))) fg_keccak_unmask {
 };
 #define FG_KECCAK_UNMASK(...) \
   FG_COMMAND(struct fg_keccak_unmask, .opcode = 0x26, __VA_ARGS__)
+
+// KMAC of the input. The associated data is all that SP 800-185 puts before the key.
+struct __attribute__((packed, aligned(4))) fg_keccak_kmac {
+  uint8_t opcode, wait;
+  uint64_t source_local : 1;
+  uint64_t destination_local : 1;
+  uint64_t associated_local : 1;
+  uint64_t : 2;
+  uint64_t strong : 1;
+  uint64_t : 2;
+  uint64_t key_slot : 2;
+  uint64_t second_slot : 2;
+  uint64_t second_line : 2;
+  uint64_t : 2;
+  uint64_t source : 32;
+  uint64_t destination : 32;
+  uint64_t length : 26;
+  uint64_t : 6;
+  uint64_t output_length : 26;
+  uint64_t : 6;
+  uint64_t trailer_length : 8;
+  uint64_t : 24;
+  uint64_t associated : 32;
+  uint64_t associated_length : 26;
+  uint64_t : 6;
+  uint64_t trailer : 32;
+  uint64_t : 64;
+  uint64_t : 64;
+  uint64_t : 64;
+  uint64_t : 32;
+};
+#define FG_KECCAK_KMAC(...) \
+  FG_COMMAND(struct fg_keccak_kmac, .opcode = 0x27, __VA_ARGS__)

@@ -9,16 +9,16 @@ from .hasher import SamplerHasher
 
 
 class Sha3Driver(KeccakDriver):
-    """The hashes of `KeccakDriver`, from the sampler's Keccak-f[1600]. It has no ciphers."""
+    """The hashes of `KeccakDriver`, from the sampler's Keccak-f[1600]. It takes no keys."""
 
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner)
         self._hasher = SamplerHasher(runner)
 
     def _no_cipher(self, *_arguments: Any, **_options: Any) -> NoReturn:
-        """Raises `FulguriteError`, since only the Keccak engine has ciphers."""
+        """Raises `FulguriteError`, since only the Keccak engine takes keys."""
         raise FulguriteError(
-            "this overlay has SHA-3 and SHAKE alone; the ciphers are on `crypto` and `full`"
+            "this overlay has only hashes; KMAC and the ciphers are on `crypto` and `full`"
         )
 
-    isap = aead = stream = _no_cipher
+    isap = aead = stream = kmac = mac = _no_cipher

@@ -30,10 +30,18 @@ class _Work(NamedTuple):
 
 class SamplerHasher(Hasher):
     def one(
-        self, shape: Shape, data: Any, length: Any, out: Any = None, start: bytes | None = None
+        self,
+        shape: Shape,
+        data: Any,
+        length: Any,
+        out: Any = None,
+        start: bytes | None = None,
+        head: bytes = b"",
     ) -> Any:
         message, size = flat(data, "data"), checks.output_length(length)
         target = None if out is None else checked_output(out, size)
+        if head:
+            message = memoryview(head + message)
         result = io.BytesIO()
         self._run(shape, self._message(shape, message, size, result.write, bool(start)), start)
         if target is None:
