@@ -139,6 +139,97 @@ struct FirstSector {
   std::uint32_t encode() const { return word << 0; }
 };
 
+struct LoadFilters {
+  static constexpr unsigned kOffset = 0x40;
+  static constexpr unsigned kCount = 1;
+  Bits<1> on;
+
+  static LoadFilters decode(std::uint32_t value) {
+    LoadFilters fields;
+    fields.on = value >> 0;
+    return fields;
+  }
+  std::uint32_t encode() const { return on << 0; }
+};
+
+struct Height {
+  static constexpr unsigned kOffset = 0x44;
+  static constexpr unsigned kCount = 1;
+  Bits<15> rows;
+
+  static Height decode(std::uint32_t value) {
+    Height fields;
+    fields.rows = value >> 0;
+    return fields;
+  }
+  std::uint32_t encode() const { return rows << 0; }
+};
+
+struct Width {
+  static constexpr unsigned kOffset = 0x48;
+  static constexpr unsigned kCount = 1;
+  Bits<15> columns;
+
+  static Width decode(std::uint32_t value) {
+    Width fields;
+    fields.columns = value >> 0;
+    return fields;
+  }
+  std::uint32_t encode() const { return columns << 0; }
+};
+
+struct Relu {
+  static constexpr unsigned kOffset = 0x4c;
+  static constexpr unsigned kCount = 1;
+  Bits<1> on;
+
+  static Relu decode(std::uint32_t value) {
+    Relu fields;
+    fields.on = value >> 0;
+    return fields;
+  }
+  std::uint32_t encode() const { return on << 0; }
+};
+
+struct Modulus {
+  static constexpr unsigned kOffset = 0x60;
+  static constexpr unsigned kCount = 2;
+  Bits<32> word;
+
+  static Modulus decode(std::uint32_t value) {
+    Modulus fields;
+    fields.word = value >> 0;
+    return fields;
+  }
+  std::uint32_t encode() const { return word << 0; }
+};
+
+struct Root {
+  static constexpr unsigned kOffset = 0x68;
+  static constexpr unsigned kCount = 2;
+  Bits<32> word;
+
+  static Root decode(std::uint32_t value) {
+    Root fields;
+    fields.word = value >> 0;
+    return fields;
+  }
+  std::uint32_t encode() const { return word << 0; }
+};
+
+struct Inverse {
+  static constexpr unsigned kOffset = 0x70;
+  static constexpr unsigned kCount = 1;
+  Bits<1> on;
+
+  static Inverse decode(std::uint32_t value) {
+    Inverse fields;
+    fields.on = value >> 0;
+    return fields;
+  }
+  std::uint32_t encode() const { return on << 0; }
+};
+
 struct KeyData {
   static constexpr unsigned kOffset = 0x80;
   static constexpr unsigned kCount = 16;

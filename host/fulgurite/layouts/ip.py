@@ -49,6 +49,34 @@ FIRST_SECTOR = Register("first_sector", 0x30, "read-write", {
     "word": (0, 32),
 }, 4)
 
+LOAD_FILTERS = Register("load_filters", 0x40, "read-write", {
+    "on": (0, 1),
+}, 1)
+
+HEIGHT = Register("height", 0x44, "read-write", {
+    "rows": (0, 15),
+}, 1)
+
+WIDTH = Register("width", 0x48, "read-write", {
+    "columns": (0, 15),
+}, 1)
+
+RELU = Register("relu", 0x4c, "read-write", {
+    "on": (0, 1),
+}, 1)
+
+MODULUS = Register("modulus", 0x60, "read-write", {
+    "word": (0, 32),
+}, 2)
+
+ROOT = Register("root", 0x68, "read-write", {
+    "word": (0, 32),
+}, 2)
+
+INVERSE = Register("inverse", 0x70, "read-write", {
+    "on": (0, 1),
+}, 1)
+
 KEY_DATA = Register("key_data", 0x80, "write-only", {
     "word": (0, 32),
 }, 16)

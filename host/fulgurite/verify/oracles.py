@@ -100,6 +100,17 @@ def ntt(coefficients: Sequence[int], q: int) -> list[int]:
     return list(values)
 
 
+def remainders(coefficients: Sequence[int], q: int, root: int) -> list[int]:
+    """The same for any root, in N log N steps: X^2n - r^2 has the factors X^n - r and X^n + r."""
+    degree = len(coefficients)
+    parts, exponents = np.array([coefficients], object), [degree]
+    while parts.shape[1] > 1:
+        exponents = [half for whole in exponents for half in (whole // 2, whole // 2 + degree)]
+        low, high = np.split(np.repeat(parts, 2, axis=0), 2, axis=1)
+        parts = (low + high * np.array([[pow(root, e, q)] for e in exponents], object)) % q
+    return list(parts.ravel())
+
+
 def kem_transform(coefficients: Sequence[int]) -> list[int]:
     """FIPS 203's equation 4.12: the remainders by each X^2 - 17^(2 bitreverse(i) + 1)."""
     return [

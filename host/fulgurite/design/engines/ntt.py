@@ -1,6 +1,8 @@
 """The NTT engine's modules and wiring; hls/ntt/config.hpp draws them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from ...layouts.ntt import Sweep, Tabulate, Transform
 from ..engine import ClockCheck, Engine
@@ -89,7 +91,7 @@ def _wire(socket: Socket) -> None:
             socket.module(f"ntt_butterfly{unit}", "butterfly.hpp", "ntt::WholeButterfly", _IDLE)
         else:
             module(f"butterfly{unit}", "butterfly", "Butterfly", _IDLE, size.word_bits)
-        _wire_butterfly(net, unit)
+        wire_butterfly(net, unit)
     for lane in range(128 // size.slot_bits):
         module(f"lane{lane}", "lane", "Lane", "ntt_sweeper.idle", size.word_bits)
         _wire_lane(net, lane)
@@ -100,7 +102,7 @@ def _wire(socket: Socket) -> None:
         )
         _add_banks(socket, size, index)
     _wire_sequencer(socket)
-    _add_table(socket, size)
+    add_table(net, size, socket.ram)
     _wire_sweeper(socket)
     if size.encodes:
         module("fourier", "fourier", "Fourier", "ntt_sweeper.message_idle")
@@ -141,10 +143,13 @@ def _wire_fourier(net: Netlist, size: Size) -> None:
 
 
 def _wire_sequencer(socket: Socket) -> None:
-    net = socket.net
     socket.commands("ntt_sequencer.command")
     socket.done("ntt_sequencer.done")
     socket.fault("ntt_sequencer.fault")
+    wire_steps(socket.net)
+
+
+def wire_steps(net: Netlist) -> None:
     for pin in ("polynomial", "inverse"):
         net.wire(f"ntt_sequencer.job.{pin}", f"ntt_gather.{pin}", f"ntt_scatter.{pin}")
     net.wire("ntt_sequencer.factor", "ntt_gather.factor", "ntt_twiddles.factor")
@@ -153,7 +158,7 @@ def _wire_sequencer(socket: Socket) -> None:
     net.wire("ntt_butterfly0.sum", "ntt_sequencer.first_sum")
 
 
-def _wire_butterfly(net: Netlist, unit: int) -> None:
+def wire_butterfly(net: Netlist, unit: int) -> None:
     name = f"ntt_butterfly{unit}"
     for pin in ("modulus", "inverse"):
         net.wire(f"ntt_sequencer.job.{pin}", f"{name}.{pin}")
@@ -164,11 +169,10 @@ def _wire_butterfly(net: Netlist, unit: int) -> None:
     net.wire(f"{name}.difference", f"ntt_scatter.differences[{unit}]")
 
 
-def _add_table(socket: Socket, size: Size) -> None:
-    net = socket.net
+def add_table(net: Netlist, size: Size, add_ram: Callable[..., None]) -> None:
     for word in range(size.row_words):
         ram = f"ntt_table{word}"
-        socket.ram(ram, width=64, depth=size.max_degree // size.bfus)
+        add_ram(ram, width=64, depth=size.max_degree // size.bfus)
         net.wire("ntt_twiddles.read", f"{ram}.read")
         net.wire(f"ntt_twiddles.write[{word}]", f"{ram}.write")
         net.wire(f"{ram}.data", f"ntt_twiddles.data[{word}]")
@@ -178,16 +182,27 @@ def _add_banks(socket: Socket, size: Size, index: int) -> None:
     net, name, rows = socket.net, f"ntt_polynomial{index}", size.bank_rows(size.max_degree)
     if size.encodes and index == 0:
         rows = size.message_rows(size.max_degree)
-    net.wire(f"ntt_sequencer.reads[{index}]", f"{name}.row_read")
-    net.wire(f"ntt_scatter.writes[{index}]", f"{name}.row_write")
-    net.wire("ntt_scatter.banks", f"{name}.rows")
+    wire_rows(net, index)
     net.wire(f"ntt_sweeper.reads[{index}]", f"{name}.line_read")
     net.wire(f"ntt_sweeper.writes[{index}]", f"{name}.line_write")
     socket.private_ram(rows * ROW_BYTES, f"{name}.wipe")  # so that a wipe visits each row
+    add_ram = partial(socket.ram, depth=rows, part=_part(size, f"polynomial{index}"))
+    add_bank_rams(net, size, index, add_ram)
+
+
+def wire_rows(net: Netlist, index: int) -> None:
+    name = f"ntt_polynomial{index}"
+    net.wire(f"ntt_sequencer.reads[{index}]", f"{name}.row_read")
+    net.wire(f"ntt_scatter.writes[{index}]", f"{name}.row_write")
+    net.wire("ntt_scatter.banks", f"{name}.rows")
+
+
+def add_bank_rams(net: Netlist, size: Size, index: int, add_ram: Callable[..., None]) -> None:
+    name = f"ntt_polynomial{index}"
     for bank in range(_BANKS):
         for word in range(size.row_words):
             ram, place = f"{name}_bank{bank}_{word}", f"[{bank}][{word}]"
-            socket.ram(ram, width=64, depth=rows, part=_part(size, f"polynomial{index}"))
+            add_ram(ram, width=64)
             net.wire(f"{name}.read[{bank}]", f"{ram}.read")
             net.wire(f"{name}.write{place}", f"{ram}.write")
             net.wire(f"{ram}.data", f"{name}.data{place}", f"ntt_gather.data[{index}]{place}")
