@@ -71,8 +71,8 @@ class Shell {
  private:
   // Registers reset to zero, so they hold how each setting differs from its initial value.
   static Settings spelt(Settings words) {
-    const Settings initial{{Bits<32>(Initial)...}};
-    for (std::size_t i = 0; i < words.size(); ++i) words[i] = words[i] ^ initial[i];
+    constexpr std::uint32_t kInitial[] = {Initial...};
+    for (std::size_t i = 0; i < words.size(); ++i) words[i] = words[i] ^ kInitial[i];
     return words;
   }
 
