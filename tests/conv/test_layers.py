@@ -18,9 +18,9 @@ KEY = bytes(range(32))
 
 
 def check(ol, layers, inputs, outputs, images, key=None, words=None):
-    """`words` makes the compiler believe in a smaller scratchpad. Gives the clips, and the model's."""
+    """`words` is a smaller scratchpad, for the compiler. Gives the clips, and the model's."""
     chip = Chip.of(ol.parameters, key)
-    chip = replace(chip, scratchpad_words=words or chip.scratchpad_words)
+    chip = chip._replace(scratchpad_words=words or chip.scratchpad_words)
     outcome = Program(layers, inputs, outputs, chip).run(ol.runner, [images], key)
     clips = []
     for index, image in enumerate(images):

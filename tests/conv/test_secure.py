@@ -9,6 +9,9 @@ from numpy.testing import assert_array_equal
 
 from fulgurite import HardwareError, InvalidTag
 from fulgurite.drivers.conv import EncryptedFilters, EncryptedTensor
+from fulgurite.drivers.conv.cipher import HostKey
+from fulgurite.verify.dice import Dice
+from fulgurite.verify.engines.conv_layers import layers_answer
 
 KEY = np.random.default_rng(0).bytes(64)
 
@@ -276,3 +279,42 @@ def test_a_stored_tensor_comes_back_from_its_fields(samples):
     fields |= {"shape": list(fields["shape"]), "data": bytearray(fields["data"])}
     assert_array_equal(EncryptedTensor(**fields).decrypt(KEY), x)
     assert "data" not in repr(EncryptedTensor(**fields))
+
+
+@pytest.mark.parametrize("first", [0, 2**64 - 2, 2**128 - 2])
+@pytest.mark.parametrize(
+    ("sectors", "blocks"), [(5, 1), (3, 2), (33, 15), (4, 127), (4, 128), (90, 120), (3, 256)]
+)
+def test_the_hosts_xts_is_that_of_cryptography(first, sectors, blocks):
+    plain, size = np.random.default_rng(1).bytes(16 * blocks * sectors), 16 * blocks
+    key = HostKey(KEY)
+    sealed = key.encrypt(np.frombuffer(plain, np.uint8), first, size)
+    assert sealed.tobytes() == xts("encryptor", plain, first, size)
+    assert key.decrypt(sealed, first, size).tobytes() == plain
+
+
+@pytest.mark.parametrize("board", ["pynq-z2", "kv260"])
+@pytest.mark.parametrize("bits", [16, 8])
+def test_no_later_command_can_tell_a_secure_jobs_secrets(overlay, bench, board, bits):
+    """Its biases and gains stay in the scalers' RAMs, which a command loads before it reads."""
+    ol = overlay("vision", board)
+
+    def probe(rng):
+        """One pixel in any mode, with all its inputs in the scratchpad's first words."""
+        flags = "narrow source_paired destination_paired depthwise repeat gains add look_up table"
+        fields = {name: int(rng.integers(2)) for name in flags.split()}
+        fields["source_paired"] |= fields["depthwise"] & fields["destination_paired"]
+        fields["precision"] = 1 if fields["narrow"] else int(rng.integers(3))
+        fields |= {"zero": int(rng.integers(2048)), "output_groups": int(rng.integers(1, 17))}
+        return {**fields, "destination_group_pitch": 2, "destination_gap": 1}
+
+    def seen_after(secrets, key):
+        ol.wipe()
+        layers_answer(ol, Dice(0, secrets=secrets), bits, key).call()
+        ol.dma.write_scratchpad(0, bytes(range(256)))
+        rng, places = np.random.default_rng(0), range(64, 64 + 32 * 200, 32)
+        bench(ol).run(*(bench.convolve(**probe(rng), destination=at) for at in places))
+        return ol.dma.read_scratchpad(0, 8 * places.stop)
+
+    assert seen_after(1, KEY) == seen_after(2, KEY)
+    assert seen_after(1, None) != seen_after(2, None)

@@ -57,7 +57,7 @@ class Models:
             assert np.array_equal(output, integers)
         return network
 
-    def residual(self):
+    def residual(self, width=16):
         """A little of everything that a ResNet has."""
         body = """
             stem = Conv <pads = [1, 1, 1, 1]> (x, w0, b0)
@@ -70,8 +70,9 @@ class Models:
             flat = Flatten(pool)
             fc = Gemm <transB = 1> (flat, w2)
             y = Softmax(fc)"""
-        weights = {"w0": (16, 3, 3, 3), "w1": (16, 16, 3, 3), "w2": (5, 16), "b0": (16,)}
-        return self.make(body, ["n", 3, "h", "w"], weights | {"variance": np.full(16, 2.0)})
+        weights = {"w0": (width, 3, 3, 3), "w1": (width, width, 3, 3), "w2": (5, width)}
+        weights |= {"b0": (width,), "variance": np.full(width, 2.0)}
+        return self.make(body, ["n", 3, "h", "w"], weights)
 
 
 @pytest.fixture

@@ -114,3 +114,19 @@ def test_a_network_too_large_to_load_is_not_saved(models, tmp_path, monkeypatch)
     with pytest.raises(ValueError, match="net has more than 1,000 bytes"):
         network.save(tmp_path / "net")
     assert not [*tmp_path.iterdir()]
+
+
+@pytest.mark.parametrize(("bits", "sides"), [(16, (270, 260)), (16, (18_000, 1)), (8, (270, 260))])
+def test_a_mean_may_be_longer_than_the_arrays_sums(ol, models, bits, sides):
+    """The pixels are large, so that their sums would wrap. Calibration is on a small image."""
+    body = "m = GlobalAveragePool(x) y = Conv(m, w)"
+    model = models.make(body, ["n", 2, "h", "v"], {"w": (3, 2, 1, 1)})
+    level = np.array([4, -3], np.float32)[:, None, None]
+    small, image = (level + models.images(1, 2, *each) / 20 for each in ((9, 9), sides))
+    network = Network.from_onnx(model, bits, small, activation_bits=bits)
+    image *= 3.5 if bits == 16 else 0.95
+    found = network.run(ol, image)
+    assert np.allclose(found, models.oracle(model, image)[0], atol={16: 0.003, 8: 0.1}[bits])
+    assert np.array_equal(found, network.emulate(image))
+    if sides[1] == 1:
+        assert network.profile(ol, image)["m"].cycles > sides[0]

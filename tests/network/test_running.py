@@ -5,12 +5,16 @@ import pytest
 
 from fulgurite import HardwareError, load
 from fulgurite.drivers.call import Call
+from fulgurite.drivers.plan import Plan
 from fulgurite.layouts.aes import Xts
 from fulgurite.layouts.dma import Copy
 from fulgurite.network import Network
 from fulgurite.sim.library import DDR_BASE
 
 KEY = bytes(range(32))
+SMALL = {"scratchpad_kib": 32, "conv_weight_kib": 32, "conv_pixels": 4}
+WEIGHT_RAM = 1 << 20
+SPILLING = 36, 32  # at which one tensor outgrows that scratchpad
 
 
 @pytest.fixture
@@ -26,27 +30,27 @@ def network(models):
 @pytest.fixture
 def rung(monkeypatch):
     """Every command that is run, as a number."""
-    commands, run = [], Call.run
+    commands, start = [], Call.start
 
-    def record(call, listed):
-        data = bytes(listed)
+    def record(call, listed, *more):
+        start(call, listed, *more)
+        data = bytes(listed.buffer.memory if isinstance(listed, Plan) else listed)
         commands.extend(
             int.from_bytes(data[at : at + 64], "little") for at in range(0, len(data), 64)
         )
-        run(call, listed)
 
-    monkeypatch.setattr(Call, "run", record)
+    monkeypatch.setattr(Call, "start", record)
     return commands
 
 
 def test_fewer_bits_give_more_error_in_fewer_cycles(ol, models, images):
     rows = []
     for bits, tolerance in ((16, 0.002), (8, 0.01), (4, 0.1)):
-        network = models.check(ol, models.residual(), images, bits, tolerance=tolerance)
+        network = models.check(ol, models.residual(32), images, bits, tolerance=tolerance)
         rows.append(network.profile(ol, images)["inner"])
     assert [row.weight_bits for row in rows] == [16, 8, 4]
     assert 0 < rows[0].error < rows[1].error < rows[2].error < 0.1
-    assert rows[0].cycles > rows[1].cycles >= rows[2].cycles
+    assert rows[0].cycles > rows[1].cycles > rows[2].cycles
 
 
 def test_layers_take_their_precision_by_name_then_by_pattern(ol, models, images):
@@ -78,7 +82,7 @@ def test_the_table_is_counted_by_the_overlay(ol, models, network, images):
     assert inner.error == pytest.approx(error, rel=0.01)
 
     ol.device.set_memory(latency=300)
-    assert network.profile(ol, images)["inner"].cycles > inner.cycles + 1000
+    assert network.profile(ol, images).cycles > profile.cycles + 1000
 
 
 def test_the_layers_that_a_node_became_share_a_row(ol, models, images):
@@ -99,9 +103,9 @@ def test_names_stay_text_in_a_notebook(ol, models, images):
 
 def test_with_a_key_ddr_holds_no_plaintext_and_the_chip_is_wiped(models, rung):
     """All that a run without a key leaves in DDR is looked for after a run with one."""
-    images = models.images(1, 3, 9, 10, seed=77)
+    images = models.images(1, 3, *SPILLING, seed=77)
     network = Network.from_onnx(models.residual(), 16, images)
-    ol = load("vision", backend="native")  # whose DDR no other test has used
+    ol = load("vision", "kv260", "native", **SMALL)  # whose DDR no other test has used
     secure, after_secure = network.run(ol, images, KEY), ol.device.ddr()
     assert not any(ol.dma.read_scratchpad())
     assert Copy.OPCODE not in [command & 63 for command in rung[:-1]]
@@ -126,13 +130,15 @@ def field(command, name):
     return command >> low & (1 << width) - 1
 
 
-def test_no_tweak_serves_two_plaintexts(ol, models, network, images, rung):
+def test_no_tweak_serves_two_plaintexts(small_vision, models, network, rung):
+    """Only a network's constants keep theirs from one run to the next."""
+    images = models.images(2, 3, *SPILLING)
     other = Network.from_onnx(models.residual(), 16, images)
     runs = []
     for each in (network, network, other):
         del rung[:]
-        each.run(ol, images, KEY)
-        written, places = [], {}
+        each.run(small_vision, images, KEY)
+        written, places, constants = [], {}, set()
         for command in (command for command in rung if command & 63 == Xts.OPCODE):
             side = "source" if field(command, "decrypt") else "destination"
             for row in range(field(command, "rows")):
@@ -140,14 +146,18 @@ def test_no_tweak_serves_two_plaintexts(ol, models, network, images, rung):
                 address = field(command, side) + row * field(command, f"{side}_stride")
                 assert places.setdefault(tweak, address) == address
                 written += [tweak] * (side == "destination")
-        assert len(set(written)) == len(written) > 3 * 2 * 9 * 4
-        runs.append(set(places))
-    assert len(set.union(*runs)) == sum(map(len, runs))
+                if side == "source" and field(command, "destination") >= WEIGHT_RAM:
+                    constants.add(tweak)
+        assert len(set(written)) == len(written) >= 2 * 2 * SPILLING[0]
+        runs.append((set(places), constants))
+    (first, kept), (second, _), (third, _) = runs
+    assert first & second == kept
+    assert not third & (first | second)
 
 
 def test_a_failure_wipes_the_chip_and_the_next_run_works(ol, network, images):
     expected = network.run(ol, images)
-    ol.device.inject_fault("write", skip=20)
+    ol.device.inject_fault("write")
     with pytest.raises(HardwareError):
         network.run(ol, images, KEY)
     assert not any(ol.dma.read_scratchpad())
@@ -158,7 +168,7 @@ def test_a_failure_wipes_the_chip_and_the_next_run_works(ol, network, images):
 def test_a_batch_too_long_for_a_buffer_takes_several_lists(ol, network, images, key):
     expected = network.run(ol, images, key)
     assert (ol.last_run.doorbells, ol.last_run.register_writes <= 4) == (1, True)
-    ol.runner.max_buffer_bytes = 2600
+    ol.runner.max_buffer_bytes = 1600
     ol.device.set_memory(stall_percent=50, seed=1)
     assert np.array_equal(network.run(ol, images, key), expected)
     assert ol.last_run.doorbells == 2
@@ -179,7 +189,7 @@ def test_bad_arguments_touch_no_hardware(ol, overlay, models, network, images, r
         with pytest.raises(ValueError, match="XTS key"):
             network.run(ol, images, key)
     with pytest.raises(ValueError, match="vision"):
-        network.run(overlay("platform"), images)
+        network.run(overlay("crypto"), images)
     assert rung == []
     for bits, calibration, cause in [
         (5, images, "4, 8 or 16"),

@@ -44,6 +44,10 @@ APPLICATIONS = {
     "alexnet_conv2": Application("networks", "alexnet_conv2", "vision", exact=True),
     "calls_aes": Application("calls", "aes", headline="16-byte XTS under a held key"),
     "calls_keccak": Application("calls", "keccak"),
+    **{
+        f"calls_{name}": Application("network_calls", name, "vision")
+        for name in ("conv2d", "resnet20", "mobilenet_v2")
+    },
     "ckks_sha3": Application("ckks", "sha3", "ckks30", exact=True),
     "calls_ckks": Application("ckks", "calls"),
     "ckks_files": Application("ckks_files", overlay="ckks"),

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..drivers.conv.graph import MOST_TAPS
 from ..drivers.conv.layers import (
     UNIT_GAIN,
     UNIT_OTHER_GAIN,
@@ -16,6 +17,7 @@ from ..drivers.conv.layers import (
     Layer,
     Part,
     Pooling,
+    Tensor,
 )
 from .graph import Array
 from .grids import LIMITS, Grid
@@ -35,20 +37,32 @@ class Assembler:
         self._places, self._scales, self._weights = places, scales, weights
         self._bits = scales.bits
 
-    def layer(self, step: Step) -> Layer:
+    def layers(self, step: Step) -> list[Layer]:
+        """One, unless a mean is too long for the array's sums."""
         result = self._places[step.output].view
         if isinstance(step, Maximum):
             source, rows, columns, *_ = step.window
             kind = Pooling.PADDED_MAXIMUM if step.sees_zeros else Pooling.MAXIMUM
             zero = int(self._scales.of[source].zero[0]) if step.sees_zeros else 0
-            return Layer(
-                step.name, result, (Part(self._places[source].view, rows, columns, kind, zero),)
-            )
+            part = Part(self._places[source].view, rows, columns, kind, zero)
+            return [Layer(step.name, result, (part,))]
         assert isinstance(step, Weighted)
+        layers: list[Layer] = []
+        parts: list[Part] = []
         with naming(step):
             steps, finish = self._finish(step)
-            parts = tuple(part for piece in step.pieces for part in self._parts(step, piece, steps))
-        return Layer(step.name, result, parts, finish)
+            for piece in step.pieces:
+                own, place = piece, self._places[piece.source]
+                if self._is_long_mean(piece):
+                    first, own, place = _pooled_first(step.name, piece, place)
+                    layers.append(first)
+                parts += self._parts(step, own, place, steps)
+        return [*layers, Layer(step.name, result, tuple(parts), finish)]
+
+    def _is_long_mean(self, piece: Piece) -> bool:
+        if self._bits == 8 or piece.rows.size * piece.columns.size <= MOST_TAPS:
+            return False
+        return not (piece.is_padded and self._scales.of[piece.source].zero.any())
 
     def _finish(self, step: Weighted) -> tuple[Array, Finish]:
         """With the step of each channel before the table."""
@@ -73,8 +87,8 @@ class Assembler:
             finish = replace(finish, other=other, combine=step.combine, other_zero=zero)
         return steps, finish
 
-    def _parts(self, step: Weighted, piece: Piece, steps: Array) -> Iterator[Part]:
-        source, place = self._scales.of[piece.source], self._places[piece.source]
+    def _parts(self, step: Weighted, piece: Piece, place: Place, steps: Array) -> Iterator[Part]:
+        source = self._scales.of[piece.source]
         if step.trained:
             integers, unit, bias, bits = self._trained(step, piece, source)
         else:
@@ -150,6 +164,22 @@ class Assembler:
         gain = factor * 2.0**shift * UNIT_GAIN
         gains = gain, gain * slope, other / steps * UNIT_OTHER_GAIN / OTHER_COUNTS[self._bits]
         return shift.astype(np.int64), Gains(*(np.rint(each).astype(np.int64) for each in gains))
+
+
+def _pooled_first(name: str, piece: Piece, place: Place) -> tuple[Layer, Piece, Place]:
+    """The pooler's share of a long mean, what is left for filters, and where those find it.
+
+    The pooler rounds to its source's step. Where it takes each row apart, those errors average out.
+    """
+    assert piece.stencil is not None
+    rows, view = Axis(range(piece.source.height)), place.view
+    left = piece._replace(columns=Axis(piece.columns.outputs))
+    if piece.rows.size > MOST_TAPS:
+        rows, left = piece.rows, left._replace(rows=Axis(piece.rows.outputs))
+    means = Tensor(view.channels, len(rows.outputs), len(piece.columns.outputs))
+    layer = Layer(name, means.whole, (Part(view, rows, piece.columns, Pooling.PADDED_MEAN),))
+    left = left._replace(stencil=piece.stencil * rows.size * piece.columns.size)
+    return layer, left, Place(means, place.channels - view.first)
 
 
 def _interpolation(stencil: Array, bits: int) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from . import integers
 from .assembly import Assembler
+from .feeds import Counting
 from .graph import Array, Batch
 from .grids import LIMITS
 from .placement import place
@@ -21,7 +22,7 @@ class Emulator:
 
     def __init__(self, trace: Trace, scales: Scales, weights: Mapping[str, Rounded]) -> None:
         self.trace, self.scales, self.places = trace, scales, place(trace, scales.bits)
-        self.layer = functools.cache(Assembler(self.places, scales, weights).layer)
+        self.layers = functools.cache(Assembler(self.places, scales, weights).layers)
         self.last_readers = {
             self.places[each].tensor: step
             for step in trace.steps
@@ -39,7 +40,7 @@ class Emulation:
         self._done: Step | None = None
         for feed in emulator.trace.fed:
             tensor = emulator.places[feed.map].tensor
-            [counts] = feed.counts(image[feed.at], emulator.scales.of[feed.map])
+            [counts] = Counting(feed, emulator.scales.of[feed.map]).counts(image[feed.at])
             self._values[tensor] = np.clip(counts, *LIMITS[tensor.bits]).astype(tensor.dtype)
 
     def __getitem__(self, key: Map) -> Array:
@@ -48,8 +49,9 @@ class Emulation:
 
     def advance(self, step: Step) -> None:
         for tensor in [*self._values]:
-            if self._emulator.last_readers[tensor] is self._done:
+            if self._emulator.last_readers.get(tensor, self._done) is self._done:
                 del self._values[tensor]
         if not isinstance(step, Gather):
-            integers.run_layer(self._emulator.layer(step), self._values)
+            for layer in self._emulator.layers(step):
+                integers.run_layer(layer, self._values)
         self._done = step

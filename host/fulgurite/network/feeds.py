@@ -12,6 +12,8 @@ from .graph import Array, Input, Shape
 from .grids import Grid
 from .steps import Code, Gather, Map, Piece, Step, Weighted
 
+_LARGEST_FLOAT = 1e38
+
 
 @dataclass(frozen=True, eq=False)
 class Feed:
@@ -42,29 +44,49 @@ class Feed:
 
     def laid_out(self, batch: Array) -> Array:
         """(N, C, H, W), which for a channels-last input is no copy."""
-        return batch.transpose(0, *(axis + 1 for axis in self.order)).reshape(-1, *self.map.shape)
+        axes, shape = self._turn
+        return batch.transpose(axes).reshape(shape)
+
+    @cached_property
+    def _turn(self) -> tuple[Order, Shape]:
+        return (0, *(axis + 1 for axis in self.order)), (-1, *self.map.shape)
 
     def floats(self, batch: Array) -> Array:
-        return self.code.snap(self._scaled(batch)) if self.code else self._scaled(batch)
+        return self.code.snap(self.scaled(batch)) if self.code else self.scaled(batch)
 
-    def counts(self, batch: Array, grid: Grid) -> Array:
-        """On this grid, and not yet clipped to what a tensor holds."""
-        if self.is_direct:
-            offset = round(grid.zero[0] + float(self.bias[0]) / float(self.gain[0]))
-            x = self.laid_out(batch)
-            return np.add(x, offset, dtype=np.int16) if offset else x
-        x = np.clip(self._scaled(batch), *self.code.bounds) if self.code else self._scaled(batch)
-        step, zero = (each.astype(np.float32)[:, None, None] for each in grid)
-        with np.errstate(over="ignore"):
-            counts: Array = x / step
-        np.rint(counts, out=counts)
-        return np.add(counts, zero, out=counts) if zero.any() else counts
+    @cached_property
+    def is_scaled(self) -> bool:
+        return bool(np.any(self.gain != 1) or self.bias.any())
 
-    def _scaled(self, batch: Array) -> Array:
+    def scaled(self, batch: Array) -> Array:
         x = self.laid_out(batch).astype(np.float32, copy=False)
-        if np.any(self.gain != 1) or self.bias.any():
-            x = x * self.gain[:, None, None] + self.bias[:, None, None]
-        return x
+        return x * self.gain[:, None, None] + self.bias[:, None, None] if self.is_scaled else x
+
+
+class Counting:
+    """Puts a feed's batches on a grid."""
+
+    def __init__(self, feed: Feed, grid: Grid) -> None:
+        self.feed = feed
+        self._step, self._zero = grid.in_float32()
+        offset = float(feed.bias[0]) / float(feed.gain[0])
+        self._offset = round(grid.zero[0] + offset) if feed.is_direct else None
+        self._may_overflow = _LARGEST_FLOAT * float(self._step.min())
+
+    def counts(self, batch: Array, largest: float = np.inf) -> Array:
+        """Not yet clipped to what a tensor holds. No value of the batch exceeds `largest`."""
+        feed = self.feed
+        if self._offset is not None:
+            x = feed.laid_out(batch)
+            return np.add(x, self._offset, dtype=np.int16) if self._offset else x
+        x = np.clip(feed.scaled(batch), *feed.code.bounds) if feed.code else feed.scaled(batch)
+        if largest < self._may_overflow and not feed.is_scaled:
+            counts: Array = x / self._step
+        else:
+            with np.errstate(over="ignore"):
+                counts = x / self._step
+        np.rint(counts, counts)
+        return counts if self._zero is None else np.add(counts, self._zero, counts)
 
 
 def feed_for(at: int, source: Input, shape: Shape, seen: View | None = None) -> Feed:

@@ -49,10 +49,25 @@ class Grid(NamedTuple):
         """The lowest and the highest value of each channel."""
         return np.asarray((np.array(LIMITS[bits])[:, None] - self.zero) * self.step)
 
+    def in_float32(self) -> tuple[Array, Array | None]:
+        """The step, and the zero unless it is 0, to broadcast against (C, H, W)."""
+        step, zero = (
+            each.astype(np.float32)[:, None, None] if np.ptp(each) else np.array(each[0], "f4")
+            for each in self
+        )
+        return step, zero if zero.any() else None
+
     def floats(self, integers: Array) -> Array:
         """The channels are the third axis from the end."""
-        step, zero = (each.astype(np.float32)[:, None, None] for each in self)
-        return np.asarray((integers - zero) * step)
+        return to_floats(integers, *self.in_float32())
+
+
+def to_floats(integers: Array, step: Array, zero: Array | None) -> Array:
+    values = integers.astype(np.float32, order="C")
+    if zero is not None:
+        values -= zero
+    values *= step
+    return values
 
 
 def step_for(low: ArrayLike, high: ArrayLike, zero: ArrayLike, bits: int) -> Array:

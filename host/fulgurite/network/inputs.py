@@ -10,6 +10,8 @@ from .graph import Array, Batch, Graph, Input
 
 def batch_of(images: Any, graph: Graph, name: str) -> Batch:
     """A model with several inputs takes a dict by their names, or a sequence in their order."""
+    if type(images) is np.ndarray and len(graph.inputs) == 1:
+        return (_checked(images, graph.inputs[0], name),)
     names = [each.name for each in graph.inputs]
     if isinstance(images, Mapping) and set(images) == set(names):
         images = [images[each] for each in names]
@@ -30,24 +32,48 @@ def _checked(images: Any, source: Input, name: str) -> Array:
     array = np.asarray(images)
     if source.dtype == "float32" and array.dtype.kind != "f":
         raise TypeError(f"{name} must be floats, scaled as the model expects, not {array.dtype}")
-    if source.dtype not in ("float32", array.dtype.name):
+    if source.dtype != "float32" and array.dtype != source.dtype != array.dtype.name:
         raise TypeError(f"{name} must be {source.dtype}, not {array.dtype}")
     wanted = [None, *source.shape[1:]]
-    fits = array.ndim == len(wanted) and all(
-        size and expected in (None, size)
-        for size, expected in zip(array.shape, wanted, strict=True)
-    )
+    fits = array.ndim == len(wanted) and array.size
+    for size, expected in zip(array.shape, wanted):  # noqa: B905
+        fits = fits and expected in (None, size)
     if not fits:
         letters = "NHWC" if source.dtype == "uint8" and not wanted[1] else "NCHW"
         axes = ", ".join(str(size or letters[min(at, 3)]) for at, size in enumerate(wanted))
         raise ValueError(f"{name} must have shape ({axes}), none 0, not {array.shape}")
     if source.dtype != "float32":
         return array
-    with np.errstate(over="ignore"):
-        batch = array.astype(np.float32, copy=False)
-    if not np.isfinite(batch).all():
+    if array.dtype != np.float32:
+        with np.errstate(over="ignore"):
+            array = array.astype(np.float32)
+    low, high = extremes(array)
+    if not -np.inf < low <= high < np.inf:
         raise ValueError(f"{name} must be finite")
-    return batch
+    return array
+
+
+def extremes(array: Array) -> tuple[float, float]:
+    """NaN if it has any. This starts far sooner than `min` and `max`."""
+    flat = array.ravel("K")
+    return flat.item(flat.argmin()), flat.item(flat.argmax())
+
+
+def frame_of(frame: Any, graph: Graph) -> tuple[Batch, bool]:
+    """A copy of it as a batch, and whether it was one image with no axis for the batch."""
+    if isinstance(frame, Mapping):
+        frame = {name: np.array(each) for name, each in frame.items()}
+        first = frame.get(graph.inputs[0].name)
+    else:
+        several = len(graph.inputs) > 1 and isinstance(frame, (tuple, list))
+        frame = [*map(np.array, frame)] if several else np.array(frame)
+        first = next(iter(frame), None) if several else frame
+    bare = first is not None and first.ndim == len(graph.inputs[0].shape) - 1
+    if bare and isinstance(frame, dict):
+        frame = {name: each[None] for name, each in frame.items()}
+    elif bare:
+        frame = [each[None] for each in frame] if isinstance(frame, list) else frame[None]
+    return batch_of(frame, graph, "frames"), bare
 
 
 def calibration_batches(calibration: Any, graph: Graph) -> list[Batch]:

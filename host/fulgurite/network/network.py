@@ -2,7 +2,8 @@
 
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,9 +14,9 @@ from .calibration import Quantisation
 from .engines import OnChip, on_host
 from .frames import for_frames
 from .graph import Array, Batch, Graph, Shape
-from .inputs import batch_of
+from .inputs import batch_of, frame_of
 from .migration import Former
-from .plan import Engine, Plan
+from .plan import Attempts, Engine, Plan
 from .profile import Profile, profile_of
 from .quantise import Precision, quantise
 from .trace import trace
@@ -117,30 +118,44 @@ class Network:
         maps = {each: np.zeros((count, *each.shape), np.float32) for each in traced.results}
         return [output.shape[1:] for output in traced.outputs(maps, blank)]
 
-    def run(self, overlay: "Overlay", images: Any, key: bytes | None = None) -> Any:
+    def run(self, overlay: "Overlay", images: Any, key: Any = None) -> Any:
         """The model's output for a batch of any length, or a tuple if it has several.
 
-        With `key`, an XTS key of 32 or 64 bytes, DMA buffers only ever hold ciphertext, and the
-        chip is wiped afterwards.
+        With `key`, DMA buffers only ever hold ciphertext, and the chip is wiped afterwards. It is
+        an XTS key of 32 or 64 bytes, or the cipher of `with ol.aes.xts(key)`.
 
         An image that outgrows a layer's calibrated range runs again with more headroom. One that
         is too far beyond it raises ValueError, which names the layer.
         """
         return self._run(batch_of(images, self._graph, "images"), OnChip(overlay, key))
 
+    def stream(
+        self, overlay: "Overlay", frames: Iterable[Any], key: Any = None
+    ) -> Generator[Any, None, None]:
+        """Yields what `run` would return for each frame, while the overlay works on the next.
+
+        A frame is one image, whose output then has no batch axis either, or a batch. It is copied,
+        so a camera may reuse its buffer. The next frame is drawn before this one's output comes,
+        and `overlay.last_run` is then this one's cost. The key is held on chip until the generator
+        ends or is closed.
+        """
+        return self._stream(OnChip(overlay, key), iter(frames))
+
     def emulate(self, images: Any) -> Any:
         """What `run` would return, computed on the host: for judging accuracy on many images."""
         return self._run(batch_of(images, self._graph, "images"), on_host)
 
-    def profile(self, overlay: "Overlay", images: Any, key: bytes | None = None) -> Profile:
+    def profile(self, overlay: "Overlay", images: Any, key: Any = None) -> Profile:
         """Runs twice: once to read every layer's output, and once to count each layer's cycles."""
         batch, timed = batch_of(images, self._graph, "images"), OnChip(overlay, key, apart=True)
         plan = self._plan(batch)
         found = plan.run(OnChip(overlay, key), batch, [step.output for step in plan.steps])
         results = plan.run(timed, batch, plan.trace.results)
         outputs = _one_or_tuple(plan.trace.outputs(results, batch))
-        cycles = np.sum(timed.cycles, axis=0).tolist()
-        return profile_of(plan, batch, found, cycles, overlay.conv.peak_macs, outputs)
+        cycles = dict.fromkeys(plan.steps, 0)
+        for step, spent in zip(plan.owners, np.sum(timed.cycles, axis=0).tolist(), strict=True):
+            cycles[step] += spent
+        return profile_of(plan, batch, found, [*cycles.values()], overlay.conv.peak_macs, outputs)
 
     def __repr__(self) -> str:
         shape = "×".join(str(size or "any") for size in self.input_shape)
@@ -151,9 +166,23 @@ class Network:
         results = plan.run(engine, batch, plan.trace.results)
         return _one_or_tuple(plan.trace.outputs(results, batch))
 
+    def _stream(self, engine: OnChip, frames: Iterator[Any]) -> Generator[Any, None, None]:
+        def jobs() -> Iterator[tuple[Attempts, tuple[Plan, Batch, bool]]]:
+            for frame in frames:
+                batch, bare = frame_of(frame, self._graph)
+                plan = self._plan(batch)
+                yield plan.attempts(batch, plan.trace.results), (plan, batch, bare)
+
+        with closing(engine.stream(jobs())) as ended:
+            for results, (plan, batch, bare) in ended:
+                outputs = plan.trace.outputs(results, batch)
+                if bare and not plan.trace.tail.joint:
+                    outputs = [each[0] for each in outputs]
+                yield _one_or_tuple(outputs)
+
     def _plan(self, batch: Batch) -> Plan:
         """A tail that mixes the images of a dynamic batch is traced for that batch's length."""
-        shapes = tuple(each.shape[1:] for each in batch)
+        shapes = tuple([each.shape[1:] for each in batch])
         plan = self._plan_at(shapes, None)
         if plan.trace.tail.joint and not self._graph.batch:
             return self._plan_at(shapes, len(batch[0]))

@@ -1,7 +1,9 @@
 """What the compiler must know of an overlay."""
 
+import functools
+import operator
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...design.engines.conv import blocks_of
 from ...design.platform import ROW_BYTES, banks_for
@@ -14,29 +16,20 @@ SECTOR_BYTES = SECTOR_ROWS * ROW_BYTES
 _AES_ROUNDS = {32: 10, 64: 14}  # by the bytes of an XTS key
 _TRANSFER_CLOCKS = 70  # beside its data: mostly the memory's latency
 _KEY_CLOCKS = 40
+_SIZES = operator.itemgetter("conv_pixels", "scratchpad_kib", "conv_weight_kib", "bus_bits")
 
 
-@dataclass(frozen=True)
-class Chip:
+class Chip(NamedTuple):
     pixels: int
     scratchpad_words: int
     weight_rows: int
     clocks_a_word: float  # of a transfer
     encrypted: bool = False
 
-    @classmethod
-    def of(cls, sizes: Mapping[str, int], key: bytes | None) -> "Chip":
-        clocks_a_word = 64 / sizes["bus_bits"]
-        if key is not None:
-            clocks_a_block = ceil_div(_AES_ROUNDS[len(key)], sizes["aes_stages"])
-            clocks_a_word = max(clocks_a_word, clocks_a_block / 2)
-        return cls(
-            pixels=sizes["conv_pixels"],
-            scratchpad_words=sizes["scratchpad_kib"] * 1024 // WORD_BYTES,
-            weight_rows=sizes["conv_weight_kib"] * 1024 // ROW_BYTES,
-            clocks_a_word=clocks_a_word,
-            encrypted=key is not None,
-        )
+    @staticmethod
+    def of(sizes: Mapping[str, int], key: bytes | None) -> "Chip":
+        aes = None if key is None else (_AES_ROUNDS[len(key)], sizes["aes_stages"])
+        return _chip(_SIZES(sizes), aes)
 
     @property
     def blocks(self) -> int:
@@ -62,3 +55,16 @@ class Chip:
             return words * self.clocks_a_word + commands * _TRANSFER_CLOCKS
         per_command = _TRANSFER_CLOCKS + _KEY_CLOCKS
         return (words + 2 * sectors) * self.clocks_a_word + commands * per_command
+
+
+@functools.cache
+def _chip(sizes: tuple[int, ...], aes: tuple[int, int] | None) -> Chip:
+    """`aes` is the key's rounds and the engine's stages."""
+    pixels, scratchpad_kib, weight_kib, bus_bits = sizes
+    return Chip(
+        pixels=pixels,
+        scratchpad_words=scratchpad_kib * 1024 // WORD_BYTES,
+        weight_rows=weight_kib * 1024 // ROW_BYTES,
+        clocks_a_word=max(64 / bus_bits, ceil_div(*aes) / 2 if aes else 0),
+        encrypted=aes is not None,
+    )

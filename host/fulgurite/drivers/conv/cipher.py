@@ -1,44 +1,37 @@
 """The owner's side of XTS. It runs on the host, so that no DMA buffer ever holds plaintext.
 
 `cryptography` takes one XTS unit for each cipher object, which costs more than the AES of several
-kilobytes. So many short sectors go through ECB together, between masks that NumPy works out.
+kilobytes. So many short sectors go through ECB together, between masks of our own.
 """
 
 import hashlib
-import secrets
+import os
 from typing import Any
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, CipherContext, algorithms, modes
-from numpy.typing import NDArray
 
 from ..aes.modes import xts_key_of
 from ..aes.sectors import BLOCK_BYTES, TWEAKS
 from ..buffers import Bytes
 from ..call import Call
 from ..runner import Runner
+from .masks import masks
 
-_Words = NDArray[np.uint64]
-
-_SALT = secrets.token_bytes(32)
-_FEW_SECTORS = 6
+_SALT = os.urandom(32)
 _LONG_SECTOR_BYTES = 4096
 _BATCH_BYTES = 128 << 10  # whose masks stay in the processor's cache
-_WORD = (1 << 64) - 1
-_MOST_DOUBLINGS = 56  # at once: what they carry out, times x^7 + x^2 + x + 1, fits a word
-_LEFT = np.arange(_MOST_DOUBLINGS + 1, dtype=np.uint64)[:, None]
-_RIGHT = np.uint64(64) - _LEFT
-_ONE, _FIVE = np.uint64(1), np.uint64(5)
+_ECB = modes.ECB()
 
 
 def fresh_sector() -> int:
     """The start of a range of 2^64 tweaks that, all but certainly, nothing else has used."""
-    return secrets.randbits(64) << 64
+    return int.from_bytes(os.urandom(8), "little") << 64
 
 
 def fresh_tweak() -> int:
     """For what lasts one call. There are far more of those, so all its bits are random."""
-    return secrets.randbits(128)
+    return int.from_bytes(os.urandom(BLOCK_BYTES), "little")
 
 
 class HostKey:
@@ -53,6 +46,9 @@ class HostKey:
         self.secret = b"".join(self.on_chip.parts)
         # What stays in DDR remembers its key by this.
         self.fingerprint = hashlib.blake2s(self.secret, key=_SALT).digest()
+        self._ecb: tuple[Cipher[modes.ECB], CipherContext] | None = None
+        self._directions: dict[str, CipherContext] = {}
+        self._foreseen: dict[tuple[int, int, int], Bytes] = {}
 
     def load(self, call: Call) -> dict[str, int]:
         """Gives a list's variables for the slots."""
@@ -67,47 +63,39 @@ class HostKey:
     def decrypt(self, data: Bytes, first_sector: int, sector_size: int) -> Bytes:
         return self._crypt(data.reshape(-1, sector_size), first_sector, "decryptor")
 
+    def foresee(self, size: int, first_sector: int, sector_size: int) -> None:
+        """Does that part of a short `decrypt` which needs no data, while the overlay works."""
+        if size <= _BATCH_BYTES and sector_size < _LONG_SECTOR_BYTES:
+            sectors = first_sector, size // sector_size, sector_size // BLOCK_BYTES
+            self._foreseen[sectors] = masks(self._contexts("decryptor")[1].update, *sectors)
+
     def _crypt(self, sectors: Bytes, first: int, direction: str) -> Bytes:
-        count, size = sectors.shape
+        size = sectors.shape[1]
         result = np.empty(sectors.size + BLOCK_BYTES, np.uint8)  # as `update_into` asks
-        if count <= _FEW_SECTORS or size >= _LONG_SECTOR_BYTES:
+        if size >= _LONG_SECTOR_BYTES:
             aes = algorithms.AES(self.secret)
             for index, sector in enumerate(sectors):
                 mode = modes.XTS(((first + index) % TWEAKS).to_bytes(BLOCK_BYTES, "little"))
                 getattr(Cipher(aes, mode), direction)().update_into(sector, result[index * size :])
             return result[: sectors.size]
 
-        data, tweak = (Cipher(algorithms.AES(part), modes.ECB()) for part in self.on_chip.parts)
-        blocks, tweaks = getattr(data, direction)(), tweak.encryptor()
+        blocks, tweaks = self._contexts(direction)
         step = _BATCH_BYTES // size
-        for start in range(0, count, step):
-            batch, out = sectors[start : start + step].reshape(-1), result[start * size :]
-            masks = _masks(_tweaks(tweaks, first + start, batch.size // size), size // BLOCK_BYTES)
-            blocks.update_into(batch ^ masks, out)
-            out[: batch.size] ^= masks
+        for start in range(0, len(sectors), step):
+            batch, out = sectors[start : start + step].ravel(), result[start * size :]
+            these = first + start, batch.size // size, size // BLOCK_BYTES
+            if (own := self._foreseen.pop(these, None)) is None:
+                own = masks(tweaks.update, *these)
+            blocks.update_into(batch ^ own, out)
+            out[: batch.size] ^= own
         return result[: sectors.size]
 
-
-def _tweaks(cipher: CipherContext, first: int, count: int) -> _Words:
-    """The low and the high word of each sector's encrypted number."""
-    numbers, steps = np.empty((2, count), "<u8", order="F"), np.arange(count, dtype=np.uint64)
-    numbers[0] = steps + np.uint64(first & _WORD)
-    numbers[1] = (numbers[0] < steps) + np.uint64(first >> 64 & _WORD)
-    return np.frombuffer(cipher.update(numbers.tobytes("F")), "<u8").reshape(-1, 2).T.copy()
-
-
-def _masks(tweaks: _Words, blocks: int) -> Bytes:
-    """Block j of a sector has its tweak times x^j, in IEEE 1619's field."""
-    low, high = tweaks
-    masks = np.empty((len(low), blocks, 2), "<u8")
-    for start in range(0, blocks, _MOST_DOUBLINGS):
-        part = masks[:, start : start + _MOST_DOUBLINGS + 1].T
-        left, right = _LEFT[: part.shape[1]], _RIGHT[: part.shape[1]]
-        carried, lows, highs = high >> right, low << left, high << left
-        highs |= low >> right
-        lows ^= carried
-        for shift in (_ONE, _ONE, _FIVE):
-            carried <<= shift
-            lows ^= carried
-        part[0], part[1], low, high = lows, highs, lows[-1], highs[-1]
-    return masks.reshape(-1).view(np.uint8)
+    def _contexts(self, direction: str) -> tuple[CipherContext, CipherContext]:
+        """For the data and for the tweaks."""
+        if self._ecb is None:
+            data, tweak = self.on_chip.parts
+            tweaks = Cipher(algorithms.AES(tweak), _ECB).encryptor()
+            self._ecb = Cipher(algorithms.AES(data), _ECB), tweaks
+        if direction not in self._directions:
+            self._directions[direction] = getattr(self._ecb[0], direction)()
+        return self._directions[direction], self._ecb[1]

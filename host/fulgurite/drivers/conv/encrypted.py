@@ -22,10 +22,6 @@ from .tensors import TensorLayout
 Stored = TypeVar("Stored", bound="_Sectors")
 
 
-def key_bytes(key: Any, *, encrypting: bool) -> bytes:
-    return HostKey(key, encrypting=encrypting).secret
-
-
 @dataclass(frozen=True, kw_only=True)
 class _Sectors:
     shape: tuple[int, ...]

@@ -17,7 +17,7 @@ from .tensors import TensorLayout
 
 MEANS = Pooling.MEAN, Pooling.PADDED_MEAN
 MOST_COLUMN_DILATION = 2048  # in words
-_MOST_TAPS = (1 << 36) // (4 * 15 * 65535)  # that the array's sums hold, of 16-bit values
+MOST_TAPS = (1 << 36) // (4 * 15 * 65535)  # that the array's sums hold, of 16-bit values
 
 _PACKED: "weakref.WeakKeyDictionary[Filters, dict[FilterLayout, Bytes]]"
 _PACKED = weakref.WeakKeyDictionary()
@@ -158,8 +158,8 @@ class Graph:
             unit_blocks=self.chip.blocks,
         )
         taps = layout.groups * layout.height * layout.width
-        if result.bits == 16 and taps > _MOST_TAPS:
-            raise ValueError(f"its blocks of filters sum more than {4 * _MOST_TAPS:,} products")
+        if result.bits == 16 and taps > MOST_TAPS:
+            raise ValueError(f"its blocks of filters sum more than {4 * MOST_TAPS:,} products")
         if (filters, layout) not in self._filters:
             known = _PACKED.setdefault(filters, {})
             if layout not in known:

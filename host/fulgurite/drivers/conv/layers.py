@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,11 +38,11 @@ class Tensor:
     width: int
     bits: int = 16
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, int, int]:
         return self.channels, self.height, self.width
 
-    @property
+    @cached_property
     def dtype(self) -> Any:
         return np.int16 if self.bits == 16 else np.uint8
 

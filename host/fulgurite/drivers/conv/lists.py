@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..aes.sectors import BLOCK_BYTES
 from ..call import Call
+from ..cost import Tally
 from ..memory import DeviceBuffer
 from ..runner import Runner
+from .chip import WORD_BYTES
 from .cipher import HostKey, fresh_tweak
 from .graph import Graph
 from .layers import Integers
@@ -19,6 +22,12 @@ from .traffic import TALLY_SECTOR
 
 _ALIGNMENT = 256  # the longest burst
 _REGION_TWEAKS = 1 << 64
+
+
+class Outcome(NamedTuple):
+    outputs: list[Integers]  # (N, C, H, W)
+    clipped: Integers  # (N, layers); images that shared a command each get its whole count
+    cycles: list[int]  # of each layer, if they ran apart
 
 
 class _Region(NamedTuple):
@@ -36,7 +45,11 @@ class List:
         self.work = runner.device_buffer(work) if work else None
         self.inputs = [graph.layouts[tensor] for tensor in graph.inputs]
         self.outputs: list[TensorLayout] = [graph.layouts[tensor] for tensor in graph.outputs]
-        self.tally_bytes = script.region_bytes["tallies"]
+        self.no_clips = bytes(len(script.tallies) * WORD_BYTES)
+        # XTS's blocks do not depend on each other, so a lone sector need not be read to its end.
+        used = ceil_div(len(self.no_clips), BLOCK_BYTES) * BLOCK_BYTES
+        self.tally_sector = min(used, TALLY_SECTOR)
+        self.tally_bytes = script.region_bytes["tallies"] if used > TALLY_SECTOR else used
 
         sides = (
             [f"input {at}" for at in range(len(graph.inputs))],
@@ -58,6 +71,8 @@ class List:
 
 class Flight:
     """For those images of a batch. Every flight has tweaks that no other has."""
+
+    tally: Tally  # of its call
 
     def __init__(
         self,
@@ -88,18 +103,26 @@ class Flight:
         self._buffers[0].flush()
 
     def start(self, call: Call, slots: dict[str, int], part: range | None = None) -> None:
+        self.tally = call.tally
         call.keep(self)
         call.start(self.list.plan, self._values | slots, part)
+        if self._key and not part:
+            commands = self.list
+            *spots, tallies = self._spots[len(commands.inputs) :]
+            for spot, layout in zip(spots, commands.outputs, strict=True):
+                self._key.foresee(len(self.images) * layout.size, spot.tweak, layout.sector_size)
+            if commands.no_clips:
+                self._key.foresee(commands.tally_bytes, tallies.tweak, commands.tally_sector)
 
-    def empty(self, outputs: Sequence[Integers], clipped: Integers) -> None:
+    def empty(self, outcome: Outcome) -> None:
         """Once its list has ended."""
         commands, own = self.list, slice(self.images.start, self.images.stop)
         *spots, tallies = self._spots[len(commands.inputs) :]
         self._buffers[1].invalidate()
-        for spot, layout, output in zip(spots, commands.outputs, outputs, strict=True):
+        for spot, layout, output in zip(spots, commands.outputs, outcome.outputs, strict=True):
             spot.get(layout, output[own], self._key)
-        if commands.tally_bytes:
-            at, images, layers = commands.tallied
-            counts = tallies.read(commands.tally_bytes, TALLY_SECTOR, self._key).view("<i8")[at]
-            if np.count_nonzero(counts):
-                np.add.at(clipped[own], (images, layers), counts)
+        if commands.no_clips:
+            counts = tallies.read(commands.tally_bytes, commands.tally_sector, self._key)
+            if not counts.tobytes().startswith(commands.no_clips):
+                at, images, layers = commands.tallied
+                np.add.at(outcome.clipped[own], (images, layers), counts.view("<i8")[at])

@@ -22,6 +22,8 @@ from .layers import Filters, Integers
 from .passes import Shape, Share
 from .staging import Spot, placed
 
+_MOST_COPIED_BYTES = 256 << 10
+
 
 class ArrayOperand(NamedTuple):
     """Each share of it is packed for its pass, under tweaks of its own."""
@@ -82,7 +84,7 @@ def tensor_operand(runner: Runner, value: Any, key: HostKey | None, name: str) -
 
 
 class PlainWeights:
-    """They stay in DDR, packed and encrypted, and are known again by a digest of their numbers."""
+    """They stay in DDR, packed and encrypted, and are known again by their numbers."""
 
     def __init__(self, kernel: Kernel, numbers: tuple[Any, Any, Any], key: HostKey | None) -> None:
         self.kernel, self._given, self._key = kernel, numbers, key
@@ -94,7 +96,8 @@ class PlainWeights:
     def spot(self, runner: Runner, some: range, layout: FilterLayout) -> Spot:
         if self._identity is None:
             key = self._key
-            self._identity = self.kernel, key and key.fingerprint, *map(_digest, self._given)
+            marks = [_mark(each, key is None) for each in self._given]
+            self._identity = self.kernel, key and key.fingerprint, *marks
         return runner.cached((self._identity, some, layout), self._placed, runner, some, layout)
 
     @cached_property
@@ -159,10 +162,19 @@ def _needed(key: HostKey | None, name: str) -> HostKey:
     return key
 
 
-def _digest(numbers: Any) -> Hashable:
+class _Copy(bytes):
+    """Comparing bytes is far quicker than hashing them."""
+
+    __hash__ = bytes.__len__
+
+
+def _mark(numbers: Any, may_copy: bool) -> Hashable:
+    """Equal only for equal numbers. Secret ones and many leave a digest, and no copy."""
     if numbers is None or type(numbers) is int:
         return numbers
     array = np.asarray(numbers, order="C")
     if array.dtype.kind not in "iu":
         return object()  # like nothing else, so it will be checked
+    if may_copy and array.nbytes <= _MOST_COPIED_BYTES:
+        return array.dtype, array.shape, _Copy(array.tobytes())
     return array.dtype, array.shape, hashlib.sha256(array).digest()  # type: ignore[arg-type]

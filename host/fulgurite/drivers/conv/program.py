@@ -4,7 +4,6 @@ import functools
 import hashlib
 import itertools
 import weakref
-from collections import OrderedDict
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
 from typing import Any, NamedTuple, TypeVar
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..call import Call
+from ..cost import Tally
 from ..keys import Holdable
 from ..memory import DeviceBuffer
 from ..overlap import overlapped
@@ -20,7 +20,7 @@ from .chip import Chip
 from .cipher import HostKey
 from .graph import Graph
 from .layers import Integers, Layer, Tensor
-from .lists import Flight, List
+from .lists import Flight, List, Outcome
 from .planning import Layout
 from .script import Script, compile_script, layout_of
 from .sectors import ceil_div, pieces
@@ -35,17 +35,11 @@ _LISTS_KEPT = 8
 _KEYS_KEPT = 4
 
 
-class Outcome(NamedTuple):
-    outputs: list[Integers]  # (N, C, H, W)
-    clipped: Integers  # (N, layers); images that shared a command each get its whole count
-    cycles: list[int]  # of each layer, if they ran apart
-
-
 class _Resident(NamedTuple):
     """What one overlay has of a program, the least recently used first."""
 
-    lists: "OrderedDict[Hashable, List]"  # by their images
-    constants: "OrderedDict[Hashable, _Shared]"  # by their key's fingerprint
+    lists: dict[Hashable, List]  # by their images
+    constants: "dict[Hashable, _Shared]"  # by their key's fingerprint
 
 
 class Program:
@@ -70,33 +64,25 @@ class Program:
     ) -> Outcome:
         """With `apart`, the list is cut wherever it goes on to another layer."""
         secret = key if key is None or isinstance(key, HostKey) else HostKey(key, runner)
-        count = len(arrays[0])
-        batches = pieces(range(count), self._images_a_list(count, runner))
-        lists = [self._list(runner, len(images)) for images in batches]
-        constants = self._constants(runner, secret)
-        outcome = self._blank(count, apart)
-
-        def work(call: Call) -> None:
-            """The host fills and empties one pair of buffers while the overlay has the other."""
-            buffers = [
-                [call.borrow(size, read_back=True) for size in lists[0].sizes] for _ in lists[:2]
-            ]
-            slots, before = secret.load(call) if secret else {}, None
-            for turn, (images, each) in enumerate(zip(batches, lists, strict=True)):
-                flight = Flight(each, buffers[turn % 2], constants, secret, images)
-                flight.fill(arrays)
-                if apart:
-                    _run_apart(call, flight, slots, outcome.cycles)
-                else:
-                    flight.start(call, slots)
-                if before:
-                    before.empty(outcome.outputs, outcome.clipped)
-                before = flight
-            call.wait()
-            flight.empty(outcome.outputs, outcome.clipped)
-
-        runner.perform(work)
+        lists, constants = self._ready(runner, len(arrays[0]), secret)
+        outcome = self._blank(len(arrays[0]), apart)
+        runner.perform(_run, lists, constants, secret, arrays, outcome)
         return outcome
+
+    def _ready(
+        self, runner: Runner, count: int, key: HostKey | None
+    ) -> tuple[list[tuple[range, List]], Spot | None]:
+        """The list for each part of a batch, and the constants, all in DDR."""
+        owned = runner.pool.owned
+        lists, constants = owned.get(self) or owned.setdefault(self, _Resident({}, {}))
+        parts = []
+        for images in pieces(range(count), self._images_a_list(count, runner)):
+            size = len(images)
+            parts.append((images, _recent(lists, size, _LISTS_KEPT, self._list, runner, size)))
+        if not self._graph.constants:
+            return parts, None
+        name = key and key.fingerprint
+        return parts, _recent(constants, name, _KEYS_KEPT, self._constants, runner, key).spot
 
     def _blank(self, count: int, apart: bool = False) -> Outcome:
         graph = self._graph
@@ -104,31 +90,17 @@ class Program:
         clipped = np.zeros((count, len(graph.layers)), np.int64)
         return Outcome(outputs, clipped, [0] * len(graph.layers) if apart else [])
 
-    def _resident(self, runner: Runner) -> _Resident:
-        owned = runner.pool.owned
-        found: _Resident | None = owned.get(self)
-        return found or owned.setdefault(self, _Resident(OrderedDict(), OrderedDict()))
-
     def _list(self, runner: Runner, images: int) -> List:
-        def build() -> List:
-            return List(runner, self._graph, self.script(images))
+        return List(runner, self._graph, self.script(images))
 
-        return _recent(self._resident(runner).lists, images, _LISTS_KEPT, build)
-
-    def _constants(self, runner: Runner, key: HostKey | None) -> Spot | None:
+    def _constants(self, runner: Runner, key: HostKey | None) -> "_Shared":
         """Programs share equal ones, as those of a network's sizes of image often are."""
-
-        def build() -> _Shared:
-            shared = runner.pool.owned.setdefault(Program, weakref.WeakValueDictionary())
-            identity = self._digest, key and key.fingerprint
-            if (found := shared.get(identity)) is None:
-                found = shared[identity] = _Shared(placed(runner, self._graph.constants, key))
-            return found
-
-        if not self._graph.constants:
-            return None
-        kept = self._resident(runner).constants
-        return _recent(kept, key and key.fingerprint, _KEYS_KEPT, build).spot
+        shared = runner.pool.owned.setdefault(Program, weakref.WeakValueDictionary())
+        identity = self._digest, key and key.fingerprint
+        found: _Shared | None = shared.get(identity)
+        if found is None:
+            found = shared[identity] = _Shared(placed(runner, self._graph.constants, key))
+        return found
 
     @functools.cached_property
     def _digest(self) -> bytes:
@@ -152,33 +124,65 @@ class _Shared:
 
 def streamed(
     runner: Runner, jobs: Iterable[tuple[Program, Sequence[Integers], _Value]], key: HostKey | None
-) -> Generator[tuple[Outcome, _Value], None, None]:
-    """The outcome of each (program, arrays, label), with its label. Each job is one list.
+) -> Generator[tuple[Outcome, list[Tally], _Value], None, None]:
+    """The outcome of each (program, arrays, label), with its lists' costs and its label.
 
     While one runs, the next job is drawn and the caller has the outcome of the one before. The
     key is held until the generator ends or is closed.
     """
     buffers: list[list[DeviceBuffer]] = [[], []]
+    turns = itertools.cycle((0, 1))
 
-    def filled() -> Iterator[tuple[Flight, Program, _Value]]:
-        for turn, (program, arrays, label) in zip(itertools.cycle((0, 1)), jobs):
-            images = range(len(arrays[0]))
-            each, constants = program._list(runner, len(images)), program._constants(runner, key)
-            if tuple(buffer.size for buffer in buffers[turn]) != each.sizes:
-                buffers[turn] = [runner.device_buffer(size, read_back=True) for size in each.sizes]
-            flight = Flight(each, buffers[turn], constants, key, images)
-            flight.fill(arrays)
-            yield flight, program, label
+    def filled() -> Iterator[tuple[Flight, Outcome, _Value]]:
+        for program, arrays, label in jobs:
+            lists, constants = program._ready(runner, len(arrays[0]), key)
+            outcome = program._blank(len(arrays[0]))
+            for images, each in lists:
+                own = buffers[next(turns)]
+                if not own or any(old.size < new for old, new in zip(own, each.sizes, strict=True)):
+                    own[:] = [runner.device_buffer(size, read_back=True) for size in each.sizes]
+                flight = Flight(each, [*own], constants, key, images)
+                flight.fill(arrays)
+                yield flight, outcome, label
 
-    def start(call: Call, piece: tuple[Flight, Program, _Value]) -> None:
+    def start(call: Call, piece: tuple[Flight, Outcome, _Value]) -> None:
         piece[0].start(call, key.load(call) if key else {})
 
-    held = Holdable(runner, key.on_chip) if key else nullcontext()
+    held, costs = Holdable(runner, key.on_chip) if key else nullcontext(), []
     with held, closing(overlapped(runner, filled(), start)) as ended:
-        for flight, program, label in ended:
-            outcome = program._blank(len(flight.images))
-            flight.empty(outcome.outputs, outcome.clipped)
-            yield outcome, label
+        for flight, outcome, label in ended:
+            flight.empty(outcome)
+            costs.append(flight.tally)
+            if flight.images.stop == len(outcome.clipped):
+                yield outcome, costs, label
+                costs = []
+
+
+def _run(
+    call: Call,
+    lists: list[tuple[range, List]],
+    constants: Spot | None,
+    key: HostKey | None,
+    arrays: Sequence[Integers],
+    outcome: Outcome,
+) -> None:
+    """The host fills and empties one pair of buffers while the overlay has the other."""
+    sizes, buffers = lists[0][1].sizes, []
+    slots, before = key.load(call) if key else {}, None
+    for turn, (images, each) in enumerate(lists):
+        if turn < 2:
+            buffers.append([call.borrow(size, read_back=True) for size in sizes])
+        flight = Flight(each, buffers[turn % 2], constants, key, images)
+        flight.fill(arrays)
+        if outcome.cycles:
+            _run_apart(call, flight, slots, outcome.cycles)
+        else:
+            flight.start(call, slots)
+        if before:
+            before.empty(outcome)
+        before = flight
+    call.wait()
+    flight.empty(outcome)
 
 
 def _run_apart(call: Call, flight: Flight, slots: dict[str, int], cycles: list[int]) -> None:
@@ -192,12 +196,17 @@ def _run_apart(call: Call, flight: Flight, slots: dict[str, int], cycles: list[i
 
 
 def _recent(
-    kept: "OrderedDict[Hashable, _Value]", name: Hashable, most: int, build: Callable[[], _Value]
+    kept: dict[Hashable, _Value],
+    name: Hashable,
+    most: int,
+    build: Callable[..., _Value],
+    *arguments: Any,
 ) -> _Value:
-    found = kept.pop(name, None)
-    for stale in [*kept][: max(len(kept) + 1 - most, 0)]:
-        kept.pop(stale, None)
-    kept[name] = found = found or build()
+    if (found := kept.pop(name, None)) is None:
+        for stale in [*kept][: max(len(kept) + 1 - most, 0)]:
+            kept.pop(stale, None)
+        found = build(*arguments)
+    kept[name] = found
     return found
 
 

@@ -46,8 +46,8 @@ def compile_script(
 ) -> Script:
     """The images go through in groups, of the size that the layout is for.
 
-    Without `tallies`, a result that counts as clipped stops the list. `wipe_first` keeps what lay on
-    chip out of an output's spare columns. Under XTS the list ends by wiping what it has used.
+    Without `tallies`, a result that counts as clipped stops the list. `wipe_first` keeps what lay
+    on chip out of an output's spare columns. Under XTS the list ends by wiping what it has used.
     """
     writer = _Writer(graph, layout, images, tallies)
     for group in pieces(range(images), layout.images):

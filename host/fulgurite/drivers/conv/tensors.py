@@ -52,7 +52,7 @@ class TensorLayout:
     def shape(self) -> tuple[int, int, int]:
         return self.channels, self.height, self.width
 
-    @property
+    @cached_property
     def dtype(self) -> Any:
         return np.dtype("<i2" if self.bits == 16 else "u1")
 
@@ -104,25 +104,39 @@ class TensorLayout:
 
     def pack(self, images: Integers, out: Bytes) -> None:
         """From (N, C, H, W). Spare channels and columns keep what `out` holds."""
-        for pixels, channels in self._planes(out, len(images)):
-            pixels[...] = images[:, channels].transpose(0, 2, 1, 3)
+        lanes = self._lanes(out, len(images))
+        for place, channels in self._places:
+            lanes[place] = images[channels]
 
     def unpack(self, out: Integers, data: Bytes) -> None:
         """Into (N, C, H, W)."""
-        for pixels, channels in self._planes(data, len(out)):
-            out[:, channels] = pixels.transpose(0, 2, 1, 3)
+        lanes = self._lanes(data, len(out))
+        for place, channels in self._places:
+            out[channels] = lanes[place]
 
-    def _planes(self, data: Bytes, images: int) -> list[tuple[Integers, slice]]:
-        """For each place in a slab: its (N, H, slabs, W) values, and which channels they are."""
-        step = self.slab_channels
-        values = data[: images * self.size].view(self.dtype)
-        lines = values.reshape(images, self.height, self.slabs, -1, step)[:, :, :, : self.width]
+    def _lanes(self, data: Bytes, images: int) -> Integers:
+        """[image][slab][place in the slab][row][column]."""
+        shape, strides = self._geometry
+        return np.ndarray((images, *shape), self.dtype, data, 0, strides)
+
+    @cached_property
+    def _geometry(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        line, pixel = self.runs * self.sector_size, self.slab_words * WORD_BYTES
+        strides = self.size, line, self.bits // 8, self.slabs * line, pixel
+        return (self.slabs, self.slab_channels, self.height, self.width), strides
+
+    @cached_property
+    def _places(self) -> list[tuple[Any, Any]]:
+        """Indices into the lanes and into the channels. Each copy is as long as can be."""
+        step, count = self.slab_channels, self.channels
+        if self.slabs < step and self.height * self.width < step:
+            return [
+                (np.s_[:, first // step, : count - first], np.s_[:, first : first + step])
+                for first in range(0, count, step)
+            ]
         return [
-            (
-                lines[:, :, : ceil_div(self.channels - place, step), :, place],
-                slice(place, None, step),
-            )
-            for place in range(min(step, self.channels))
+            (np.s_[:, : ceil_div(count - place, step), place], np.s_[:, place::step])
+            for place in range(min(step, count))
         ]
 
 
