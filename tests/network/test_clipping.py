@@ -24,6 +24,7 @@ def summing(models):
 def test_a_clipped_image_runs_again_and_the_others_stay_as_they_are(ol, models, summing, key):
     network = Network.from_onnx(summing, 16, ONE_HOT)
     images = rows(0.01, 0.02, 1, 0.03, -3.9, 0.04, 0.05, 0.2)
+    ol.wipe()  # of what other jobs have left
     found = network.run(ol, images, key)
     assert np.allclose(found, models.oracle(summing, images)[0], rtol=0.01)
     assert key is None or not any(ol.dma.read_scratchpad())
@@ -69,6 +70,7 @@ def test_too_far_beyond_the_range_names_the_layer_and_wipes_the_chip(ol, models)
     model = models.make(body, ["n", 2], {"w": [[1.0], [-1.0]], "v": [[2.0]]})
     near = np.float32([[1, 1 - 4 / 32767 * 3]])
     network = Network.from_onnx(model, 16, near)
+    ol.wipe()  # of what other jobs have left
     with pytest.raises(ValueError, match=r"layer 'gap' .* would be clipped"):
         network.run(ol, np.float32([near[0], [3, 0]]), KEY)
     assert not any(ol.dma.read_scratchpad())

@@ -237,6 +237,19 @@ def test_any_pooling(ol, models, size, kernel_shape, strides, padding, ceil_mode
     models.check(ol, model, models.images(2, 5, *size))
 
 
+@pytest.mark.parametrize("bits", [16, 8])
+@pytest.mark.parametrize(
+    "mean", ["GlobalAveragePool", "AveragePool <kernel_shape = [3, 2], pads = [1, 1, 1, 0]>"]
+)
+def test_a_mean_may_read_scattered_channels(ol, models, mean, bits):
+    body = (
+        f"c = Conv(x, w) r = Relu(c) g = Gather <axis = 1> (r, picks) m = {mean} (g) y = Conv(m, v)"
+    )
+    constants = {"w": (40, 3, 1, 1), "picks": [37, 2, 19, 20, 5], "v": (4, 5, 1, 1)}
+    model = models.make(body, ["n", 3, 5, 6], constants)
+    models.check(ol, model, models.images(2, 3, 5, 6), activation_bits=bits)
+
+
 def test_signals_have_one_row(ol, models):
     body = """c = Conv <pads = [10, 10], strides = [2]> (x, w)
               p = MaxPool <kernel_shape = [4], strides = [4]> (c)

@@ -50,11 +50,27 @@ FRAMES = (np.arange(144) * 37 % 256).reshape(2, 6, 6, 2).astype(np.uint8)
 FRAMES_SEEN = ((FRAMES / 255 - 0.4) / 0.25).transpose(0, 3, 1, 2).astype(np.float32)
 
 
-def test_a_file_of_version_1_is_as_near_the_float_model_as_it_was(ol, models):
-    """Two of its layers had their weights in another arrangement, and are rounded again."""
+def test_a_file_of_version_1_gives_its_recorded_output(ol, models):
+    """Its PRelu and its Clip took passes of their own then, each of which rounded."""
     found = Network.load(VERSION_1).run(ol, IMAGES)
+    assert np.allclose(found, RECORDED, rtol=0, atol=1e-4)
     [floats] = models.oracle(models.make(BODY, ["n", 2, "h", "w"], CONSTANTS), IMAGES)
-    assert np.abs(found - floats).max() <= np.abs(RECORDED - floats).max() < 0.01
+    assert np.allclose(found, floats, atol=0.01)
+
+
+def test_former_files_keep_the_weights_of_long_strides_and_dilation(ol, models):
+    """Version 1 had moved their taps into channels. Rounded again, they would have 8 bits."""
+    body = """
+        a = Conv <strides = [4, 4], pads = [1, 1, 1, 1]> (x, w0)
+        r = Relu(a)
+        b = Conv <dilations = [2, 3], pads = [2, 3, 2, 3]> (r, w1)
+        m = GlobalAveragePool(b)
+        y = Flatten(m)"""
+    model = models.make(body, ["n", 2, "h", "w"], {"w0": (5, 2, 4, 4), "w1": (3, 5, 2, 2)})
+    profile = Network.load(VERSION_1.with_name("dilated1.npz")).profile(ol, IMAGES)
+    assert [layer.weight_bits for layer in profile] == [4, 4, None]
+    [floats] = models.oracle(model, IMAGES)
+    assert np.abs(profile.outputs - floats).max() < 0.2 * np.abs(floats).max()
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -38,7 +38,7 @@ class Assembler:
         self._bits = scales.bits
 
     def layers(self, step: Step) -> list[Layer]:
-        """One, unless a mean is too long for the array's sums."""
+        """One, but a mean may need others first: if its channels are scattered, or it is long."""
         result = self._places[step.output].view
         if isinstance(step, Maximum):
             source, rows, columns, *_ = step.window
@@ -51,8 +51,13 @@ class Assembler:
         parts: list[Part] = []
         with naming(step):
             steps, finish = self._finish(step)
+            places = {source: self._places[source] for source in step.sources}
             for piece in step.pieces:
-                own, place = piece, self._places[piece.source]
+                own, place = piece, places[piece.source]
+                if piece.is_mean and not place.is_compact:
+                    first, place = _compacted(step.name, place)
+                    layers.append(first)
+                    places[piece.source] = place
                 if self._is_long_mean(piece):
                     first, own, place = _pooled_first(step.name, piece, place)
                     layers.append(first)
@@ -60,6 +65,7 @@ class Assembler:
         return [*layers, Layer(step.name, result, tuple(parts), finish)]
 
     def _is_long_mean(self, piece: Piece) -> bool:
+        """Whether it would outgrow the array's sums. With bytes those may wrap."""
         if self._bits == 8 or piece.rows.size * piece.columns.size <= MOST_TAPS:
             return False
         return not (piece.is_padded and self._scales.of[piece.source].zero.any())
@@ -164,6 +170,19 @@ class Assembler:
         gain = factor * 2.0**shift * UNIT_GAIN
         gains = gain, gain * slope, other / steps * UNIT_OTHER_GAIN / OTHER_COUNTS[self._bits]
         return shift.astype(np.int64), Gains(*(np.rint(each).astype(np.int64) for each in gains))
+
+
+def _compacted(name: str, place: Place) -> tuple[Layer, Place]:
+    """A copy with its channels in order. Only depthwise filters can repeat one tap."""
+    view, count = place.view, len(place.channels)
+    _, height, width = view.tensor.shape
+    copy, none = Tensor(count, height, width, view.tensor.bits), np.zeros(count, np.int64)
+    ones = Filters(np.ones((count, 1, 1, 1), np.int16), none, none, 8, place.channels - view.first)
+    low, high = LIMITS[copy.bits]
+    part = Part(view, Axis(range(height)), Axis(range(width)), ones)
+    return Layer(name, copy.whole, (part,), Finish(low=low, high=high)), Place(
+        copy, np.arange(count)
+    )
 
 
 def _pooled_first(name: str, piece: Piece, place: Place) -> tuple[Layer, Piece, Place]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .calibration import Quantisation
+from .former_taps import restored
 from .graph import Array, Graph
 from .grids import Grid
 from .rounding import Rounded, bits_for, nearest
@@ -93,11 +94,12 @@ class Former(NamedTuple):
     def _kept(
         self, step: Weighted, key: str, before: Array | None, source: Array, ops: dict[str, str]
     ) -> Rounded | None:
-        """Nothing where the former engine had the weights in another arrangement."""
-        weights, bias, shift, bits = self.filters[key]
+        """Nothing where the former layer was not this one."""
+        former, bias, shift, bits = self.filters[key]
+        weights = restored(former, step)
         fused = {part.rpartition("#")[0] for part in key[:-1].split(";")}
         clips = [value for value in step.values if ops[value] == "Clip"]
-        if before is None or weights.shape != step.weights.shape or step.curve or clips[1:]:
+        if before is None or weights is None or step.curve or clips[1:]:
             return None
         if any(value not in fused for value in step.trained.split(";")):
             return None

@@ -21,6 +21,11 @@ class Place(NamedTuple):
         first -= first % alignment(self.tensor.bits)
         return View(self.tensor, first, int(self.channels.max()) + 1 - first)
 
+    @property
+    def is_compact(self) -> bool:
+        """Whether they are just those of the view, in order."""
+        return np.array_equal(self.channels - self.view.first, range(len(self.channels)))
+
 
 def place(trace: Trace, bits: int) -> dict[Map, Place]:
     """A Gather that only the host reads has no place."""

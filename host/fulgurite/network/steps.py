@@ -74,6 +74,11 @@ class Piece(NamedTuple):
         return any(span.start < 0 or span.stop > length for span, length in spans)
 
     @property
+    def is_mean(self) -> bool:
+        one_number = self.taps is None and self.stencil is not None and self.stencil.size == 1
+        return one_number and self.rows.size * self.columns.size > 1
+
+    @property
     def reach(self) -> float:
         """The most by which its stencil can magnify a value."""
         if self.stencil is None:
