@@ -172,6 +172,8 @@ PAST_THE_LIMIT = {
         "67,108,847",
         lambda ols: ols.crypto.keccak.isap(KEY[:16]).encrypt(KEY[:16], zeros(64 * MIB - 16)),
     ),
+    "kmac key": ("at most 64", lambda ols: ols.crypto.keccak.mac(bytes(65))),
+    "kmac": ("67,108,863", lambda ols: ols.crypto.keccak.kmac(KEY[:16], zeros(64 * MIB), 32)),
     "shake": ("17,179,869,184", lambda ols: ols.crypto.keccak.shake(b"", 16 * GIB + 1)),
     "kernel": ("at most 16", lambda ols: conv(ols, w=(1, 1, 17, 1))),
     "products": ("65,536", lambda ols: conv(ols, w=(1, 65537, 1, 1))),
