@@ -88,7 +88,7 @@ struct SectorBytes {
   static constexpr unsigned kOffset = 0x24;
   static constexpr unsigned kCount = 1;
   static constexpr unsigned kBytes = 4096;
-  Bits<24> bytes;
+  Bits<32> bytes;
 
   static SectorBytes decode(std::uint32_t value) {
     SectorBytes fields;
@@ -102,7 +102,7 @@ struct PacketSectors {
   static constexpr unsigned kOffset = 0x28;
   static constexpr unsigned kCount = 1;
   static constexpr unsigned kSectors = 1;
-  Bits<16> sectors;
+  Bits<32> sectors;
 
   static PacketSectors decode(std::uint32_t value) {
     PacketSectors fields;
@@ -116,7 +116,7 @@ struct SectorStep {
   static constexpr unsigned kOffset = 0x2c;
   static constexpr unsigned kCount = 1;
   static constexpr unsigned kStep = 1;
-  Bits<16> step;
+  Bits<32> step;
 
   static SectorStep decode(std::uint32_t value) {
     SectorStep fields;

@@ -32,6 +32,7 @@ class Fifo {
   static_assert(is_power_of_two(Depth) && Depth >= 2, "its places are counted in binary");
 
  public:
+  unsigned size() const { return Bits<bits_for(Depth)>(write_at_ - read_at_); }
   bool full() const { return (write_at_ ^ read_at_) == Depth; }
   Stream<T> head() const { return {Bit(write_at_ != read_at_), pick(items_, read_at_ % Depth)}; }
 

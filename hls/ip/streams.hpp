@@ -39,7 +39,8 @@ class Streams {
     const bool passes = may_pass(gate) && (gate.refusing ? out_.ready() : beats_ready);
     const bool last = in_.head().data.last;
     refused_ = passes && last && gate.refusing;
-    result.data.data = kept(result.data.data, gate.refusing ? 0 : +result.data.keep);
+    // What a core shows between results may be secret.
+    result.data.data = kept(result.data.data, result.valid ? +result.data.keep : 0);
     result.data.bad = result.data.bad && result.data.last;
     if (gate.refusing) {
       result.valid = refused_;

@@ -114,6 +114,9 @@ class BlockBench {
 
   void sink(const decltype(Top::Out::m_axis)& beat) {
     if (stalled_ && std::memcmp(&beat, &shown_, sizeof beat) != 0) counts.broken_rule = 1;
+    for (const auto& word : beat.tdata.word) {
+      if (!beat.tvalid && word != 0) counts.broken_rule = 1;
+    }
     shown_ = beat;
     stalled_ = beat.tvalid && !in_.m_axis.tready;
     if (!beat.tvalid || stalled_) return;

@@ -31,17 +31,17 @@ DIRECTION = Register("direction", 0x20, "read-write", {
 }, 1)
 
 SECTOR_BYTES = Register("sector_bytes", 0x24, "read-write", {
-    "bytes": (0, 24),
+    "bytes": (0, 32),
 }, 1)
 SECTOR_BYTES_BYTES = 4096
 
 PACKET_SECTORS = Register("packet_sectors", 0x28, "read-write", {
-    "sectors": (0, 16),
+    "sectors": (0, 32),
 }, 1)
 PACKET_SECTORS_SECTORS = 1
 
 SECTOR_STEP = Register("sector_step", 0x2c, "read-write", {
-    "step": (0, 16),
+    "step": (0, 32),
 }, 1)
 SECTOR_STEP_STEP = 1
 

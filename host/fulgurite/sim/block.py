@@ -94,7 +94,7 @@ class NativeBench:
         if not self._call("run", beats_taken, packets_out, PATIENCE):
             raise MismatchError(f"no beat moved for {PATIENCE:,} clocks, or a packet has no end")
         if self._counts.broken_rule:
-            raise MismatchError("m_axis changed while it waited for TREADY")
+            raise MismatchError("m_axis changed before TREADY, or showed data without TVALID")
 
     def write(self, offset: int, value: int) -> None:
         self._access(True, offset, value)

@@ -6,21 +6,21 @@ from ..netlist import Netlist
 from ..socket import Socket
 
 _ROUNDS = (1, 10, 12, 14)  # by aes::KeySize
-_MAX_ROUNDS = max(_ROUNDS)
-_MASK_DEPTH = 16
+MAX_ROUNDS = max(_ROUNDS)
+MASK_DEPTH = 16
 
 
 def _wire(socket: Socket) -> None:
     stages = socket.parameters["aes_stages"]
-    if not 1 <= stages <= _MAX_ROUNDS:
+    if not 1 <= stages <= MAX_ROUNDS:
         raise ValueError(
-            f"aes_stages must be 1 (rolled) to {_MAX_ROUNDS} (pipelined), not {stages}"
+            f"aes_stages must be 1 (rolled) to {MAX_ROUNDS} (pipelined), not {stages}"
         )
     socket.module("aes_decoder", "decoder.hpp", "aes::Decoder")
     socket.module("aes_keys", "key_expander.hpp", "aes::KeyExpander")
     socket.module("aes_feeder", "feeder.hpp", "aes::Feeder")
     socket.module("aes_collector", "collector.hpp", "aes::Collector")
-    socket.ram("aes_masks", width=128, depth=_MASK_DEPTH)
+    socket.ram("aes_masks", width=128, depth=MASK_DEPTH)
     ring = [f"aes_stage{index}" for index in range(stages)]
     for stage in ring:
         socket.module(stage, "stage.hpp", f"aes::Stage<aes::Config<{stages}>>")
@@ -30,12 +30,12 @@ def _wire(socket: Socket) -> None:
     socket.fault("aes_keys.fault")
     socket.net.wire(socket.key("aes_keys.slot"), "aes_keys.key")
     socket.cipher("aes_feeder.lines", "aes_collector.lines")
-    _wire_control(socket.net)
-    _wire_data(socket.net)
-    _wire_ring(socket.net, ring)
+    wire_control(socket.net)
+    wire_data(socket.net)
+    wire_ring(socket.net, ring)
 
 
-def _wire_control(net: Netlist) -> None:
+def wire_control(net: Netlist) -> None:
     for pin in ("start", "job"):
         net.wire(f"aes_decoder.{pin}", f"aes_keys.{pin}", f"aes_feeder.{pin}")
     net.wire("aes_keys.write", "aes_feeder.key")
@@ -45,7 +45,7 @@ def _wire_control(net: Netlist) -> None:
     net.wire("aes_keys.ending", "aes_collector.ending")
 
 
-def _wire_data(net: Netlist) -> None:
+def wire_data(net: Netlist) -> None:
     for pin in ("advance", "tweak", "stolen"):
         net.wire(f"aes_collector.{pin}", f"aes_feeder.{pin}")
     net.wire("aes_feeder.mask", "aes_masks.write")
@@ -53,7 +53,7 @@ def _wire_data(net: Netlist) -> None:
     net.wire("aes_masks.data", "aes_collector.mask")
 
 
-def _wire_ring(net: Netlist, ring: list[str]) -> None:
+def wire_ring(net: Netlist, ring: list[str]) -> None:
     net.wire("aes_feeder.token", f"{ring[0]}.fresh")
     net.wire(f"{ring[-1]}.token.live", "aes_feeder.lapping")
     for index, stage in enumerate(ring):
@@ -62,7 +62,7 @@ def _wire_ring(net: Netlist, ring: list[str]) -> None:
         net.wire("aes_keys.write", f"{stage}.key")
         net.tie_off(f"{stage}.fresh", f"{stage}.ending", f"{stage}.load")  # if left over
 
-    for behind in range(_MAX_ROUNDS):
+    for behind in range(MAX_ROUNDS):
         lap, index = divmod(behind, len(ring))
         net.wire(f"aes_keys.load[{behind + 1}]", f"{ring[index]}.load[{lap}]")
 

@@ -6,6 +6,7 @@ from ...layouts import ip
 from ...layouts.base import Register
 
 Bytes = bytes | Sequence[int | None]  # None is a byte that TKEEP leaves out
+REFUSED = bytes(1)  # what a block answers while it lacks a key, or has a bad setting
 
 
 def _spelt(packet: Bytes) -> str:
@@ -56,6 +57,16 @@ class Script:
         for index in range(register.count):
             word = value >> 32 * index & 0xFFFF_FFFF
             self._lines.append(f"write {register.offset + 4 * index:x} {word:x}")
+
+    def key(self, key: bytes, during: tuple[bytes, bytes] | None = None) -> None:
+        """An empty key wipes the old one. `during` is a packet, with its result, to interrupt."""
+        if key:
+            self.write(ip.KEY_DATA, int.from_bytes(key, "little"))
+        if during:
+            self._busy = True  # so that earlier writes have taken effect
+            self.settle()
+            self.exchange(*during)
+        self.write(ip.KEY_COMMIT, len(key), after_beats=1 if during else None)
 
     def read(self, register: Register, value: int) -> None:
         self.settle()
