@@ -8,9 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from fulgurite._util import paths
+from fulgurite.design.blocks import block_names, configure_block
 from fulgurite.design.netlist import package_folder
 from fulgurite.design.overlays import configure
 from fulgurite.flows import streams
+from fulgurite.sim.block import BLOCK_SOURCE
 from fulgurite.sim.build import NATIVE_SOURCE
 from fulgurite.sim.headers import INCLUDES
 from fulgurite.sim.third_party import RUNTIME, compiled_models
@@ -43,6 +45,13 @@ def write_units(scratch: Path) -> list[Path]:
         units.append(scratch / name / "native.cpp")
         units[-1].write_text(NATIVE_SOURCE)
 
+    for block in map(configure_block, block_names()):
+        folder = scratch / "blocks" / block.name
+        folder.mkdir(parents=True)
+        (folder / "top.hpp").write_text(top_header(block.design.netlist))
+        units.append(folder / "bench.cpp")
+        units[-1].write_text(BLOCK_SOURCE)
+
     kernels = (make() for make in KERNELS.values())
     for header, kernel in {kernel.header: kernel for kernel in kernels}.items():
         folder = scratch / header
@@ -50,8 +59,9 @@ def write_units(scratch: Path) -> list[Path]:
         streams.write(kernel, folder)
         units += sorted(folder.glob("*.cpp"))
 
-    # The probe must come first; api.hpp needs a Dut, which the units above give it.
-    headers = {*paths.HLS.rglob("*.hpp"), *paths.SIM.glob("*.hpp")} - {paths.SIM / "api.hpp"}
+    # The probe must come first; the two benches need a top, which the units above give them.
+    benches = {paths.SIM / "api.hpp", paths.SIM / "block_bench.hpp"}
+    headers = {*paths.HLS.rglob("*.hpp"), *paths.SIM.glob("*.hpp")} - benches
     ordered = sorted(headers, key=lambda header: (header.name != "probe.hpp", header))
     units.append(scratch / "headers.cpp")
     units[-1].write_text("".join(f'#include "{header}"\n' for header in ordered))

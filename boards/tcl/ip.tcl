@@ -18,14 +18,20 @@ proc package_ip {} {
     set core [ipx::current_core]
     set_property name $name $core
     set_property version $version $core
-    set_property display_name "Fulgurite" $core
-    set_property description "The $::fg::overlay overlay, sized for $::fg::board" $core
+    set_property display_name $::fg::title $core
+    set_property description $::fg::description $core
     set_property auto_family_support_level level_2 $core
 
     remove_what_was_inferred $core
     add_control_port $core
-    add_memory_port $core
-    add_signals $core
+    if {[dict exists $::fg::port_bits m_axi_awaddr]} {
+        add_memory_port $core
+        add_signals $core s_axi_control:m_axi interrupt
+    } else {
+        add_stream_port $core s_axis slave
+        add_stream_port $core m_axis master
+        add_signals $core s_axi_control:s_axis:m_axis error
+    }
 
     ipx::create_xgui_files $core
     ipx::update_checksums $core
@@ -117,13 +123,19 @@ proc add_memory_port {core} {
     set_property width [dict get $::fg::port_bits m_axi_wdata] $space
 }
 
+proc add_stream_port {core name mode} {
+    add_interface $core $name interface:axis $mode [axi_signals $name] [list \
+        TDATA_NUM_BYTES [dict get $::fg::port_bits ${name}_tkeep] \
+        TUSER_WIDTH [dict exists $::fg::port_bits ${name}_tuser] \
+        HAS_TKEEP 1  HAS_TLAST 1  HAS_TREADY 1  HAS_TSTRB 0  TID_WIDTH 0  TDEST_WIDTH 0]
+}
+
 # The clock has no FREQ_HZ, so the IP takes any.
-proc add_signals {core} {
-    add_interface $core ap_clk signal:clock slave {CLK ap_clk} {
-        ASSOCIATED_BUSIF s_axi_control:m_axi  ASSOCIATED_RESET ap_rst_n
-    }
+proc add_signals {core buses interrupt} {
+    add_interface $core ap_clk signal:clock slave {CLK ap_clk} \
+        [list ASSOCIATED_BUSIF $buses  ASSOCIATED_RESET ap_rst_n]
     add_interface $core ap_rst_n signal:reset slave {RST ap_rst_n} {POLARITY ACTIVE_LOW}
-    add_interface $core interrupt signal:interrupt master {INTERRUPT interrupt} {
+    add_interface $core $interrupt signal:interrupt master [list INTERRUPT $interrupt] {
         SENSITIVITY LEVEL_HIGH
     }
 }

@@ -4,7 +4,8 @@ import pytest
 
 from fulgurite.design.blocks import block_names, configure_block
 from fulgurite.flows import programs, rtl
-from fulgurite.verify.blocks import STALLS, run_natively, script_of
+from fulgurite.report import store
+from fulgurite.verify.blocks import STALLS, run_natively, runs, script_of
 
 
 @pytest.mark.parametrize("name", block_names())
@@ -12,6 +13,20 @@ def test_a_block_passes_its_script_under_stalls(name):
     block = configure_block(name)
     for seed, stalls in enumerate([*STALLS, (80, 5)]):
         assert run_natively(block, script_of(block, seed), stalls, seed) > 0
+
+
+@pytest.mark.parametrize("name", block_names())
+def test_a_block_meets_its_targets_in_the_cycles_that_its_rtl_took(name):
+    rates = runs.native_rates(configure_block(name))
+    assert rates[0]["met"] and all(rate["met"] is not False for rate in rates)
+    in_rtl = store.stored()[f"blocks/{name}"]["measurements"]
+    assert [rate["cycles"] for rate in rates] == [rate["cycles"] for rate in in_rtl]
+
+
+@pytest.mark.parametrize("bits", [224, 384, 512])
+def test_sha3_at_its_other_sizes(bits):
+    block = configure_block("sha3", digest_bits=bits)
+    assert run_natively(block, script_of(block), (20, 60)) > 0
 
 
 @pytest.mark.slow

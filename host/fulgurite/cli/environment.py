@@ -35,6 +35,8 @@ JOBS: dict[str, list[Tool | str]] = {
     "bitstream": [*flows.FOR_VERILOG, VIVADO],
     "bitstream, by Vitis": [*flows.FOR_FLATTENING, VITIS, VIVADO],
     "kernels": [COMPILER, flows.BAMBU, flows.VERILATOR, MAKE],
+    "ip": [*flows.FOR_VERILOG, "extra ip"],
+    "ip --test": [*flows.FOR_RTL_SIMULATION, "extra ip"],
     "CMake package": [COMPILER, CMAKE],
     "cocotb test": [*flows.FOR_VERILOG, flows.ICARUS],
     "Tcl tests": [TCLSH],

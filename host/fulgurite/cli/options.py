@@ -61,12 +61,16 @@ def add_overlay(parser: ArgumentParser) -> None:
         "overlay", type=overlay_name, metavar="OVERLAY", help="add +FOLDER for an engine of yours"
     )
     add_board(parser)
+    add_set(parser, "overlay")
+
+
+def add_set(parser: ArgumentParser, owner: str) -> None:
     parser.add_argument(
         "--set",
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="change one of the overlay's parameters; may be repeated",
+        help=f"change one of the {owner}'s parameters; may be repeated",
     )
 
 

@@ -68,13 +68,18 @@ def claim(
     return output
 
 
-def write_into(folder: Path, texts: Mapping[str, str], arguments: Namespace) -> None:
-    """Writes these files, or none if one is in the way. A file that has its text already stays."""
+def check_into(folder: Path, texts: Mapping[str, str], arguments: Namespace) -> dict[Path, bytes]:
+    """Refuses what `write_into` would. Returns the files that it would write."""
     contents = {folder / name: text.encode() for name, text in texts.items()}
     changed = {path: content for path, content in contents.items() if not _holds(path, content)}
     for path in filter(Path.exists, changed):
         claim(path, arguments)
-    for path, content in changed.items():
+    return changed
+
+
+def write_into(folder: Path, texts: Mapping[str, str], arguments: Namespace) -> None:
+    """Writes these files, or none if one is in the way. A file that has its text already stays."""
+    for path, content in check_into(folder, texts, arguments).items():
         path.parent.mkdir(parents=True, exist_ok=True)
         claim(path, arguments, private=False).write([content])
 

@@ -22,7 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="measure the outdated figures first, or those whose names start with a FIGURE: "
         "speed, applications, tax, capped (these need no synthesis tool), arm (needs QEMU), "
         "overlays, overlays/vision, "
-        "engines, coprocessors, kernels, cosim, gauges (clock checks), campaign (random calls)",
+        "engines, coprocessors, blocks, block_sizes, kernels, cosim, gauges (clock checks), "
+        "campaign (random calls)",
     )
     parser.add_argument(
         "--stale", action="store_true", help="with --measure FIGURE, renew only the outdated"

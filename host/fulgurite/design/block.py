@@ -35,13 +35,14 @@ class Core:
     parameters: Mapping[str, int]
     net: Netlist = field(default_factory=Netlist)
     registers: list[Register] = field(default_factory=lambda: [*_COMMON])
+    initial: Mapping[Register, int] = field(default_factory=dict)
     in_bits: int = 0
     out_bits: int = 0
     _first_setting: int = 0
 
     def shell(self, in_bits: int, out_bits: int, settings: Mapping[Register, int]) -> None:
         """`settings` are registers of hls/ip/layout.rdl, each with its value after a reset."""
-        self.in_bits, self.out_bits = in_bits, out_bits
+        self.in_bits, self.out_bits, self.initial = in_bits, out_bits, settings
         self.registers += settings
         initial = {
             register.offset + _WORD_BYTES * index: value

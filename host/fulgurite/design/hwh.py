@@ -1,7 +1,7 @@
 """The hardware hand-off file: ours for a simulated overlay, and what to look for in Vivado's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -45,16 +45,20 @@ def built_clock_mhz(ip_dict: IpDict) -> float | None:
     return None if text is None else float(text)
 
 
-def registers() -> dict[str, Register]:
-    """Every word of the control port by name, with its own offset."""
+def words_of(registers: Iterable[Register]) -> dict[str, Register]:
+    """Every word by name, with its own offset."""
     return {
         register.name + (str(index) if register.count > 1 else ""): replace(
             register, offset=register.offset + 4 * index, count=1
         )
-        for register in vars(platform).values()
-        if isinstance(register, Register)
+        for register in registers
         for index in range(register.count)
     }
+
+
+def registers() -> dict[str, Register]:
+    """Those of the control port."""
+    return words_of(item for item in vars(platform).values() if isinstance(item, Register))
 
 
 def _properties(parent: Element, **values: object) -> None:

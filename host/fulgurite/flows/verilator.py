@@ -1,6 +1,7 @@
 """Compiles the RTL with Verilator, for the `rtl` back end and for co-simulation."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from .._util import paths, tools
@@ -15,12 +16,23 @@ from .rtl import Rtl, generate
 from .top import CLOCK, NAME, RESET, Cell, Top
 from .verilog import Port, declare, instance
 
-_OPTIONS = [
-    *("--cc", "--top-module", "bench", "--prefix", "Bench", "-Mdir", "."),
-    *("-O3", "--x-assign", "0", "--x-initial", "0", "--no-timing", "--no-assert"),
+OPTIONS = [
+    *(
+        "--cc",
+        "-Mdir",
+        ".",
+        "-O3",
+        "--x-assign",
+        "0",
+        "--x-initial",
+        "0",
+        "--no-timing",
+        "--no-assert",
+    ),
     *("-Wno-fatal", "-Wno-lint", "-Wno-style", "--output-split-cfuncs", "500"),
     *("--unroll-count", "256"),  # a RAM's byte lanes
 ]
+_OPTIONS = [*OPTIONS, "--top-module", "bench", "--prefix", "Bench"]
 _FLAGS = ["-std=c++17", "-O1", "-fPIC", "-fvisibility=hidden", "-pthread", "-w"]
 _TIMEOUT_S = 3600
 
@@ -41,29 +53,38 @@ def _bench(top: Top) -> str:
     return "\n  ".join(lines) + "\nendmodule\n"
 
 
-def _verilator_includes(folder: Path) -> list[str]:
+def includes(folder: Path) -> list[str]:
     root = (folder / "root.txt").read_text().strip()
     return ["-I", str(folder), "-I", f"{root}/include", "-I", f"{root}/include/vltstd"]
+
+
+def translate(
+    folder: Path, title: str, arguments: Sequence[str | Path], prefix: str, more: Sequence[str] = ()
+) -> Path:
+    """Runs Verilator. Returns one C++ file with the model, its run time, and `more` of that."""
+    print(f"Verilator: {title}", file=sys.stderr)
+    for log, given in (("root.txt", ["--getenv", "VERILATOR_ROOT"]), ("verilator.log", arguments)):
+        what = f"Verilator, on {title},"
+        tools.run([VERILATOR.require(), *given], log=folder / log, what=what, timeout_s=_TIMEOUT_S)
+    # One unit, because the header that each file includes takes longer than most files.
+    sources = ["verilated.cpp", "verilated_threads.cpp", *more]
+    sources += sorted(source.name for source in folder.glob(f"{prefix}*.cpp"))
+    (folder / "model.cpp").write_text("".join(f'#include "{name}"\n' for name in sources))
+    return folder / "model.cpp"
 
 
 def _build_model(rtl: Rtl) -> Path:
     bench = _bench(rtl.top)
 
     def build(folder: Path) -> None:
-        def run(log: str, *command: str | Path) -> None:
-            what = f"Verilator, on {rtl.title},"
-            tools.run(command, log=folder / log, what=what, timeout_s=_TIMEOUT_S)
-
-        print(f"Verilator: {rtl.title}", file=sys.stderr)
         (folder / "bench.sv").write_text(bench)
-        run("root.txt", VERILATOR.require(), "--getenv", "VERILATOR_ROOT")
-        run("verilator.log", VERILATOR.require(), *_OPTIONS, *rtl.write(folder), "bench.sv")
-        # One unit, because the header that each file includes takes longer than most files.
-        sources = ["verilated.cpp", "verilated_threads.cpp"]
-        sources += sorted(source.name for source in folder.glob("Bench*.cpp"))
-        (folder / "model.cpp").write_text("".join(f'#include "{name}"\n' for name in sources))
-        flags = [*_FLAGS, *_verilator_includes(folder)]
-        run("compile.log", tools.COMPILER.require(), *flags, "-c", "model.cpp")
+        unit = translate(folder, rtl.title, [*_OPTIONS, *rtl.write(folder), "bench.sv"], "Bench")
+        tools.run(
+            [tools.COMPILER.require(), *_FLAGS, *includes(folder), "-c", unit],
+            log=folder / "compile.log",
+            what=f"Compiling the model of {rtl.title}",
+            timeout_s=_TIMEOUT_S,
+        )
 
     key = fingerprint([rtl.fingerprint, bench, *_OPTIONS, *_FLAGS, version(VERILATOR)])
     return cached("verilator", key, build)
@@ -83,7 +104,7 @@ def _link(design: Design, rtl: Rtl, header: str, source: str) -> Path:
     def build(folder: Path) -> None:
         (folder / "top.hpp").write_text(top)
         (folder / "dut.cpp").write_text(source)
-        flags = [*_FLAGS, *INCLUDES, *_verilator_includes(model), "-shared"]
+        flags = [*_FLAGS, *INCLUDES, *includes(model), "-shared"]
         tools.run(
             [tools.COMPILER.require(), *flags, "dut.cpp", *objects, "-o", "dut.so"],
             log=folder / "compile.log",

@@ -9,6 +9,7 @@ from ..benchmarks import APPLICATIONS
 from ..design.boards import DEFAULT_BOARD
 from ..design.engines import built_in
 from ..flows.gauge import LOWEST_MHZ
+from ..flows.yosys import LONGEST_CELL_DELAY_NS
 from ..tax import Curve
 from ..verify.benchmarks import benchmarks_of
 from . import board_estimate, peers, resources, tables
@@ -53,6 +54,23 @@ def _whole_calls(report: Report) -> Iterator[Values]:
         yield row | cells | {"behind": ours > theirs}
 
 
+def _blocks(report: Report) -> Iterator[Values]:
+    """Of each streaming block: its first rate, with its size, and every missed target."""
+    sizes = {row["block"]: row for row in report["block_sizes"]}
+    for name, (first, *others) in groupby(report["blocks"], lambda row: row["block"]):
+        for row in [first, *(row for row in others if row["met"] is False)]:
+            cells = {"work": f"block {name}: {row['work']}", "ours": tables.value_of(row)}
+            if name in sizes:
+                cells["ours"] += f", in {sizes[name]['lut']:,} LUTs"
+                cells["source"] = "RTL, Yosys"
+            target = tables.target_of(row)
+            yield row | cells | {"against": target and f"target {target}"}
+    for row in sizes.values():
+        if not row["met"]:
+            cells = {"work": f"block {row['block']}", "ours": f"{row['cell_delay_ns']:.2f} ns"}
+            yield row | cells | {"against": f"target ≤ {LONGEST_CELL_DELAY_NS}"}
+
+
 def _logic(report: Report) -> Iterator[Values]:
     """The largest overlay of the default board, the slowest part, and all that miss a target."""
     overlays, checks = [*report["overlays"], *report["engines"]], report["gauges"]
@@ -71,7 +89,7 @@ def _logic(report: Report) -> Iterator[Values]:
 
 
 def page(report: Report) -> str:
-    rows = [*_speeds(report), *_whole_calls(report), *_logic(report)]
+    rows = [*_speeds(report), *_blocks(report), *_whole_calls(report), *_logic(report)]
     blocks: list[Block] = [
         Heading(1, tables.TITLE),
         f"Nothing here comes from a board or from AMD's tools. {tables.tally(report)}",

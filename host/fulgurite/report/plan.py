@@ -9,8 +9,10 @@ from dataclasses import asdict, dataclass
 from functools import cache, partial
 from typing import Any
 
+from .._util.cache import fingerprint
 from ..benchmarks import APPLICATIONS, Application
 from ..design import platform
+from ..design.blocks import BlockDesign, block_names, configure_block
 from ..design.boards import DEFAULT_BOARD
 from ..design.engine import resolve
 from ..design.engines import built_in
@@ -20,6 +22,7 @@ from ..flows import gauge, programs, rtl, streams, yosys
 from ..overlay import load
 from ..verify import Footprint, Measurement, random_calls
 from ..verify.benchmarks import benchmarks_of, rivalries_of
+from ..verify.blocks import runs
 from ..verify.cosim import cosimulate
 from ..verify.stream_jobs import KERNELS
 from . import board_estimate, resources, riscv
@@ -85,6 +88,14 @@ def _kernel(name: str) -> Values:
 
 def _kernel_digest(name: str) -> str:
     return streams.digest(KERNELS[name]())
+
+
+def _block(block: BlockDesign) -> Values:
+    return {"measurements": runs.check_in_rtl(block)} | _tools(programs.VERILATOR)
+
+
+def _block_digest(block: BlockDesign) -> str:
+    return rtl.digest(block.design, None, fingerprint([str(runs.rtl_runs(block))]))
 
 
 def _synthesised(
@@ -155,6 +166,11 @@ def figures() -> Iterator[Figure]:
             measure_calls = partial(board_estimate.measure_calls, engine, name)
             yield Figure("arm", name, {"job": name}, measure_calls)
     yield Figure("capped", "engines", {}, partial(board_estimate.measure_capped, homes))
+    for block in map(configure_block, block_names()):
+        sizes = ", ".join(f"{key}={value}" for key, value in block.parameters.items())
+        labels, digest = {"block": block.name, "size": sizes}, cache(partial(_block_digest, block))
+        yield Figure("blocks", block.name, labels, partial(_block, block), digest)
+        yield _synthesised("block_sizes", block.name, labels, block.design)
     for name in KERNELS:
         digest = cache(partial(_kernel_digest, name))
         yield Figure("kernels", name, {"kernel": name}, partial(_kernel, name), digest)

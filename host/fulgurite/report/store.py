@@ -24,10 +24,11 @@ FIGURES = Path(__file__).with_name("figures.json")
 FORMAT = 2
 _SOURCES = {
     **dict.fromkeys(("speed", "applications")),  # each of their many rows names its own
-    **dict.fromkeys(("overlays", "engines", "coprocessors"), "Yosys"),
+    **dict.fromkeys(("overlays", "engines", "coprocessors", "block_sizes"), "Yosys"),
     "gauges": "nextpnr",
     "cosim": "RTL",
     "campaign": "native and RTL",
+    "blocks": "RTL",
     "kernels": "RTL",
     "tax": "native, and the host",
     "arm": "native, and QEMU",
@@ -121,6 +122,8 @@ def _meets_its_target(section: str, row: Values) -> bool | None:
     if section == "engines":
         bounded = [name for name in ("lut", "dsp") if row[f"{name}_at_most"]]
         return all(row[name] <= row[f"{name}_at_most"] for name in bounded) if bounded else None
+    if section == "block_sizes":
+        return bool(row["cell_delay_ns"] <= LONGEST_CELL_DELAY_NS)
     if section == "gauges":
         return bool(row["routed"] and row["mhz"] >= LOWEST_MHZ)
     return True if section in ("cosim", "campaign") else None  # a mismatch leaves no figure

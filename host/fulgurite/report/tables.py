@@ -23,7 +23,7 @@ TITLE = "Figures"
 
 KINDS = """\
 The tests count the engines' cycles again on every run. A long or noisy figure has the commit and
-date of its run beside it. Resources, clock checks, co-simulations and stream kernels keep a digest
+date of its run beside it. Resources, clock checks, co-simulations, blocks and kernels keep a digest
 of the logic that the tools were given. One that is known to be of other logic is marked outdated.
 The rest are compared with today's logic and tools only by fulgurite report --check, with Clang."""
 
@@ -189,6 +189,27 @@ every pin. Cycles are all that were simulated.""",
             "by engine": lambda r: "; ".join(
                 f"{e} {n['calls']:,}" for e, n in r["engines"].items()
             ),
+        },
+    ),
+    _Section(
+        "blocks",
+        "Streaming blocks",
+        """\
+Source: RTL. Each block's Verilog passed in Verilator under cocotbext-axi, with random stalls on
+both sides, packets of wrong lengths and a reset in mid-packet. Cycles are counted with no stalls,
+from the first beat in to the last beat out.""",
+        {**_keys("block", "work", "cycles"), "rate": value_of, "target": target_of},
+    ),
+    _Section(
+        "block_sizes",
+        "Sizes of the streaming blocks",
+        f"""\
+Source: Yosys on Bambu's RTL, flattened, for the 7-series. The longest cell delay leaves out
+routing; it may be {LONGEST_CELL_DELAY_NS} ns.""",
+        {
+            **_keys("block", "size"),
+            **resources.COLUMNS,
+            "cell delay": "{0[cell_delay_ns]:.2f} ns".format,
         },
     ),
     _Section(

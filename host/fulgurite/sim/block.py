@@ -20,6 +20,7 @@ from .top import top_header
 from .wiring import check_wiring
 
 _BENCH = paths.SIM / "block_bench.hpp"
+BLOCK_SOURCE = f'#include "top.hpp"\n#include "{_BENCH.name}"\n'
 _FLAGS = ["-std=c++14", "-O1", "-shared", "-fPIC", "-fvisibility=hidden"]
 _TIMEOUT_S = 900
 _WORD = 8  # bytes
@@ -52,7 +53,7 @@ def _build(block: BlockDesign) -> Path:
     def compile_into(folder: Path) -> None:
         check_wiring(net, probe(net.instances.values()))
         (folder / "top.hpp").write_text(top)
-        (folder / "bench.cpp").write_text(f'#include "top.hpp"\n#include "{_BENCH.name}"\n')
+        (folder / "bench.cpp").write_text(BLOCK_SOURCE)
         tools.run(
             [tools.COMPILER.require(), *flags, *INCLUDES, "bench.cpp", "-o", "bench.so"],
             log=folder / "compile.log",

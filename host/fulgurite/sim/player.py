@@ -1,7 +1,6 @@
 """Plays a script of packets and register accesses on a streaming block, and checks the results.
 
-It imports nothing of Fulgurite's, as a copy goes with each block's testbench. A script has a step
-on each line, and its numbers are hexadecimal:
+A script has a step on each line, and its numbers are hexadecimal:
 
     note TEXT           names what follows, for messages
     write OFFSET VALUE  writes a register
@@ -56,14 +55,14 @@ class Bench(Protocol):
     def cycles(self) -> int: ...
 
 
-def in_beats(text: str, beat_bytes: int) -> Packet:
+def in_beats(text: str, beat_bytes: int, noise: int = _NOISE) -> Packet:
     pairs = [text[at : at + 2] for at in range(0, len(text), 2)] or [".."]
     pairs += [".."] * (-len(pairs) % beat_bytes)
-    data = bytes(_NOISE if pair == ".." else int(pair, 16) for pair in pairs)
+    data = bytes(noise if pair == ".." else int(pair, 16) for pair in pairs)
     return Packet(data, tuple(int(pair != "..") for pair in pairs))
 
 
-def contents(packet: Packet, beat_bytes: int) -> bytes:
+def _contents(packet: Packet, beat_bytes: int) -> bytes:
     """Of a packet from a block, which has no holes, no empty beat and nothing past its end."""
     length = sum(packet.keep)
     if not all(packet.keep[:length]) or len(packet.keep) - length >= beat_bytes:
@@ -111,7 +110,7 @@ class _Player:
 
     def receive(self, wanted: bytes, bad: bool) -> None:
         packet = self.bench.receive()
-        found = contents(packet, self.bench.out_bytes)
+        found = _contents(packet, self.bench.out_bytes)
         _expect("TUSER", int(packet.bad), int(bad))
         if wanted or not bad:
             _expect("the packet's length", len(found), len(wanted))

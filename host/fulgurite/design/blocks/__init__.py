@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...layouts.base import Register
@@ -20,6 +21,7 @@ class BlockDesign:
     in_bits: int
     out_bits: int
     registers: tuple[Register, ...]
+    initial: Mapping[Register, int]  # of its settings
     design: Design  # what the flows take
 
 
@@ -46,6 +48,5 @@ def configure_block(name: str, board: str = DEFAULT_BOARD, /, **overrides: int) 
     parameters = {key: it.default for key, it in block.parameters.items()} | overrides
     block.wire(core := Core(parameters))
     design = Design(name, read_board(board), (), parameters, 0, core.net)
-    return BlockDesign(
-        name, block, parameters, core.in_bits, core.out_bits, (*core.registers,), design
-    )
+    ports = core.in_bits, core.out_bits, (*core.registers,), core.initial
+    return BlockDesign(name, block, parameters, *ports, design)

@@ -20,9 +20,9 @@ _PACKETS = """\
 | 0 or more | the text |
 | 16 | the tag, which encryption adds and decryption removes |
 
-So the result of encryption is a packet to decrypt. Associated data, as filled up, and text have at \
-most {longest_bytes:,} bytes together. A key has 16, 24 or 32 bytes. Never encrypt twice with one \
-key and nonce: the block does not check that.
+So the result of encryption is a packet to decrypt. Associated data, as filled up, and text have \
+at most {longest_bytes:,} bytes together. A key has 16, 24 or 32 bytes. Never encrypt twice with \
+one key and nonce: the block does not check that.
 
 No byte of a result leaves before its tag is known. If the tag or the length is wrong, the result \
 is only the first 16 bytes, marked as bad. Its status, otherwise zero, then has the bit that \

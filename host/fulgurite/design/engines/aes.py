@@ -13,9 +13,7 @@ MASK_DEPTH = 16
 def _wire(socket: Socket) -> None:
     stages = socket.parameters["aes_stages"]
     if not 1 <= stages <= MAX_ROUNDS:
-        raise ValueError(
-            f"aes_stages must be 1 (rolled) to {MAX_ROUNDS} (pipelined), not {stages}"
-        )
+        raise ValueError(f"aes_stages must be 1 (rolled) to {MAX_ROUNDS} (pipelined), not {stages}")
     socket.module("aes_decoder", "decoder.hpp", "aes::Decoder")
     socket.module("aes_keys", "key_expander.hpp", "aes::KeyExpander")
     socket.module("aes_feeder", "feeder.hpp", "aes::Feeder")

@@ -1,8 +1,7 @@
 """A build folder: Tcl and sources that need nothing from this machine."""
 
 import json
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +17,7 @@ from ...design.overlays import Design
 from ...errors import BuildError
 from ...sim.build import hardware_fingerprint
 from ..top import NAME
+from . import tcl
 from .sources import Sources
 
 MANIFEST = "build.json"
@@ -65,8 +65,8 @@ class Build:
 def design_fingerprint(design: Design) -> str:
     """Of everything that decides what AMD's tools report. Comments do not count."""
     lines = (line for path in _scripts(design).values() for line in path.read_text().splitlines())
-    tcl = [line for line in map(str.strip, lines) if line and not line.startswith("#")]
-    return fingerprint([hardware_fingerprint(design), *tcl])
+    code = [line for line in map(str.strip, lines) if line and not line.startswith("#")]
+    return fingerprint([hardware_fingerprint(design), *code])
 
 
 def board_clock_mhz(design: Design, wanted: float | None) -> float:
@@ -87,19 +87,6 @@ def _scripts(design: Design) -> dict[str, Path]:
     }
 
 
-def _word(value: object) -> str:
-    """A Tcl word that is only ever text."""
-    if isinstance(value, list | tuple):
-        return f"[list {' '.join(map(_word, value))}]"
-    escaped = re.sub(r'[][ "$;\\{}]', r"\\\g<0>", str(value))
-    return re.sub(r"[^ -~]", lambda odd: f"\\u{ord(odd[0]):04x}", escaped) or "{}"
-
-
-def _table(name: str, rows: Iterable[Iterable[object]]) -> str:
-    lines = "".join(f"lappend {name} {' '.join(map(_word, row))}\n" for row in rows)
-    return f"variable {name} {{}}\n{lines}"
-
-
 def _settings(build: Build, sources: Sources, clock_mhz: float, export: bool) -> str:
     board = build.design.board
     values = {
@@ -113,12 +100,10 @@ def _settings(build: Build, sources: Sources, clock_mhz: float, export: bool) ->
         "pll_mhz": board.pll_mhz,
         "control_address": hex(board.control_address),
         "ip_type": hwh.IP_TYPE,
+        "title": "Fulgurite",
+        "description": f"The {build.design.name} overlay, sized for {board.name}",
         "top": NAME,
     }
-    registers = [
-        (name, r.offset, r.access, [part for f, place in r.fields.items() for part in (f, *place)])
-        for name, r in hwh.registers().items()
-    ]
     functions = [
         (f.top, ["cpp_type", f.cpp_type, "inputs", len(f.inputs), "outputs", len(f.outputs)])
         for f in sources.functions
@@ -126,11 +111,9 @@ def _settings(build: Build, sources: Sources, clock_mhz: float, export: bool) ->
     return "\n".join(
         [
             "# Generated. The first two settings are yours to change.",
-            "".join(f"variable {name} {_word(value)}\n" for name, value in values.items()),
-            _table("verilog", ([name] for name in sources.verilog)),
-            _table("port_bits", ((port.name, port.width) for port in sources.ports)),
-            _table("registers", registers),
-            _table("vitis_modules", functions),
+            tcl.variables(values),
+            *tcl.ip_tables(sources.verilog, sources.ports, hwh.registers()),
+            tcl.table("vitis_modules", functions),
         ]
     )
 

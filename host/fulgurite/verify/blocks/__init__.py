@@ -22,6 +22,7 @@ class Rate:
     script: Script
     work: float  # which the clocks divide
     unit: str  # "bytes a cycle"
+    at_least: float | None = None  # the target, for the block's default parameters
 
 
 @dataclass(frozen=True)

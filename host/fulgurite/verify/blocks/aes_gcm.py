@@ -100,15 +100,15 @@ def _script(parameters: Mapping[str, int], dice: Random) -> Script:
 
 def _rates(parameters: Mapping[str, int], dice: Random) -> list[Rate]:
     rates, count = [], 16
-    for size, decrypt in ((1500, False), (1500, True), (64, True)):
-        size = min(size, parameters["longest_bytes"])
+    for wanted, decrypt, target in ((1500, False, 12), (1500, True, 12), (64, True, None)):
+        size = min(wanted, parameters["longest_bytes"])
         link = Link(dice, 32, decrypt)
         link.exchange(0, 0)  # by its end the key is expanded
         link.script.start_timing()
         for _ in range(count):
             link.exchange(0, size)
         title = f"AES-256, {count} × {size:,}-byte packets, {'de' if decrypt else 'en'}crypted"
-        rates.append(Rate(title, link.script, count * size, "bytes a cycle"))
+        rates.append(Rate(title, link.script, count * size, "bytes a cycle", target))
     return rates
 
 

@@ -127,9 +127,8 @@ def _rates(_parameters: Mapping[str, int], dice: Random) -> list[Rate]:
         disk.exchange(1)  # by its end the key is expanded
         disk.script.start_timing()
         disk.exchange(count)
-        rates.append(
-            Rate(f"XTS-256, {count} × {title}", disk.script, count * size, "bytes a cycle")
-        )
+        work, target = f"XTS-256, {count} × {title}", 15 if size == 4096 else None
+        rates.append(Rate(work, disk.script, count * size, "bytes a cycle", target))
     return rates
 
 

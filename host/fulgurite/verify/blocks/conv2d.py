@@ -149,7 +149,7 @@ def _rates(parameters: Mapping[str, int], dice: Random) -> list[Rate]:
         f"8 rows of results, {layer.weight_bits}-bit weights"
     )
     unit = f"% of its peak of {layer.peak_macs} MACs a cycle"
-    return [Rate(title, traffic.script, 100 * macs / layer.peak_macs, unit)]
+    return [Rate(title, traffic.script, 100 * macs / layer.peak_macs, unit, at_least=85)]
 
 
 CHECKS = BlockChecks(script=_script, rates=_rates)

@@ -91,7 +91,8 @@ def _rates(parameters: Mapping[str, int], dice: Random) -> list[Rate]:
     traffic.exchange(_BATCH)
     limit = degree * (degree.bit_length() - 1) / 2 / units
     title = f"{_BATCH} polynomials, N = {degree}, {units} units, making the twiddles included"
-    return [Rate(title, traffic.script, 100 * _BATCH * limit, "% of a butterfly a cycle a unit")]
+    unit = "% of a butterfly a cycle a unit"
+    return [Rate(title, traffic.script, 100 * _BATCH * limit, unit, at_least=85)]
 
 
 CHECKS = BlockChecks(script=_script, rates=_rates)

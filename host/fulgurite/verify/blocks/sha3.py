@@ -43,12 +43,13 @@ def _script(parameters: Mapping[str, int], dice: Random) -> Script:
 
 def _rates(parameters: Mapping[str, int], dice: Random) -> list[Rate]:
     rates = []
-    for title, length, count in (("4 KiB messages", 4096, 2), ("64-byte messages", 64, 16)):
+    for title, length, count, target in (("4 KiB", 4096, 4, 5), ("64-byte", 64, 16, None)):
         script = Script()
         script.start_timing()
         for message in map(dice.randbytes, count * [length]):
             script.exchange(message, _digest(parameters, message))
-        rates.append(Rate(f"{count} × {title}", script, count * length, "bytes a cycle"))
+        work = f"SHA3-{parameters['digest_bits']}, {count} × {title} messages"
+        rates.append(Rate(work, script, count * length, "bytes a cycle", target))
     return rates
 
 

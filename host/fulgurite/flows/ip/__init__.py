@@ -1,0 +1,1 @@
+"""A streaming block as Verilog: its folder, its testbench and its runs under cocotbext-axi."""
