@@ -59,6 +59,7 @@ nav:
       - datasheets/ntt.md
       - datasheets/ckks.md
       - datasheets/riscv.md
+      - datasheets/blocks.md
       - datasheets/kernels.md
   - figures.md
   - Reference:

@@ -95,6 +95,12 @@ def test_the_example_encrypts_as_openssl_does(run_example, capsys):
         assert cipher.encryptor().update(plain.tobytes()) == sealed.tobytes()
 
 
+def test_the_guide_quotes_the_example():
+    guide = (ROOT / "docs" / "guides" / "use-a-kernel.md").read_text()
+    parts = re.search(r"```py\n(xts.*?)```", guide, re.S)[1].split("\n\n")
+    assert all(part in (EXAMPLE / "encrypt.py").read_text() for part in parts)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "errors"),
     [("transfer(plain)", "transfer(plain, nbytes=5000)", "0x1"), ("len(key)", "48", "0x4")],

@@ -20,9 +20,10 @@ restores the settings."""
 _USE = """\
 ```sh
 vivado -mode batch -source package.tcl   # into ip/; add that folder to your IP repositories
-cd test
+cd test                                  # then one of Icarus, Verilator and Vivado's simulator:
 iverilog -g2012 -o testbench testbench.v ../rtl/{top}.v && vvp testbench
-xvlog -sv testbench.v ../rtl/{top}.v && xelab -R testbench   # or in Vivado's simulator
+verilator --binary -Wno-fatal -o bench testbench.v ../rtl/{top}.v && obj_dir/bench
+xvlog -sv testbench.v ../rtl/{top}.v && xelab -R testbench
 ```
 
 `rtl/{top}.v` needs no other file. Fulgurite's own tests simulate it \

@@ -136,7 +136,7 @@ module testbench;
     endcase
   endtask
 
-  initial begin
+  always begin  // once, but some simulators take no `<=` in an `initial`
     $readmemh("steps.hex", steps);
     $readmemh("sent.hex", sent);
     $readmemh("expected.hex", expected);
@@ -152,5 +152,6 @@ module testbench;
     end
     $display("PASS");
     $finish;
+    @(posedge ap_clk);
   end
 endmodule
