@@ -51,6 +51,7 @@ nav:
       - guides/write-firmware.md
       - guides/build-for-a-board.md
       - guides/use-a-kernel.md
+      - guides/make-your-own-overlay.md
       - guides/add-an-engine.md
   - Datasheets:
       - datasheets/aes.md

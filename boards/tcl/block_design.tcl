@@ -1,7 +1,7 @@
 # The IP between the processing system's control port and its memory port, all on one clock.
 #
-# No board preset is used, so no board files are needed: the firmware sets up the DDR and the MIO
-# at boot, and a bitstream holds nothing of them.
+# No board files are needed: the firmware sets up the DDR and the MIO at boot, and a bitstream holds
+# nothing of them. A board.toml may still give a preset, over which our own settings prevail.
 
 proc add_cell {name vlnv {settings {}}} {
     set cell [create_bd_cell -type ip -vlnv $vlnv $name]
@@ -69,6 +69,9 @@ proc create_block_design {divisor} {
 
     if {[file exists [file join $::fg::folder tcl board.tcl]]} {
         source [file join $::fg::folder tcl board.tcl]
+        if {[namespace which add_board_parts] eq ""} {
+            error "the board's board.tcl must define the procedure add_board_parts"
+        }
         add_board_parts
     }
     validate_bd_design

@@ -15,7 +15,7 @@ array set ps {
 # The IP's version is left open: it is 3.4 in Vivado 2022.1, and 3.5 in 2024.1. PYNQ sets the width
 # of each port from the .hwh.
 proc add_processing_system {mhz bus_bits} {
-    add_cell ps xilinx.com:ip:zynq_ultra_ps_e [list \
+    add_cell ps xilinx.com:ip:zynq_ultra_ps_e [dict merge $::fg::preset [list \
         PSU__CRL_APB__PL0_REF_CTRL__SRCSEL IOPLL \
         PSU__CRL_APB__PL0_REF_CTRL__FREQMHZ $mhz \
         PSU__USE__M_AXI_GP0 1 \
@@ -24,5 +24,5 @@ proc add_processing_system {mhz bus_bits} {
         PSU__MAXIGP0__DATA_WIDTH 128 \
         PSU__USE__S_AXI_GP2 1 \
         PSU__SAXIGP2__DATA_WIDTH $bus_bits \
-        PSU__USE__IRQ0 1]
+        PSU__USE__IRQ0 1]]
 }

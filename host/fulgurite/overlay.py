@@ -1,6 +1,7 @@
 """Loads an overlay through pynq, on a board or a simulator, and gives it its drivers."""
 
 import os
+import sys
 from collections.abc import Callable, Generator
 from contextlib import nullcontext
 from pathlib import Path
@@ -12,8 +13,8 @@ from ._util import paths
 from ._util.cache import cached, fingerprint
 from ._util.display import html_table
 from ._util.scopes import scope
-from .design import bitstreams
-from .design.boards import DEFAULT_BOARD, board_names
+from .design import bitstreams, fit
+from .design.boards import DEFAULT_BOARD, board_names, read_board
 from .design.engine import resolve
 from .design.hwh import built_clock_mhz, find_ip, hwh_text
 from .design.overlays import Design, as_built, configure
@@ -223,8 +224,8 @@ def _bitstream(design: Design, overrides: dict[str, int], given: _Path | None) -
 
 
 def load(
-    name: str,
-    board: str | None = None,
+    name: _Path,
+    board: _Path | None = None,
     backend: str | None = None,
     *,
     bitstream: _Path | None = None,
@@ -232,7 +233,8 @@ def load(
 ) -> Overlay:
     """Loads an overlay: on the board if Python runs on one, else on the native simulator.
 
-    `name` is an overlay's, followed by `+FOLDER` for each engine of your own to add to it.
+    `name` is that of one of our overlays, or your own `overlay.toml` or its folder. `+FOLDER`
+    after it adds an engine of your own. `board` is one of ours, or a folder with a `board.toml`.
     Keyword arguments change its parameters; each new size is built once, then cached.
     `bitstream` names a .bit file of your own, with its .hwh beside it.
     """
@@ -245,13 +247,18 @@ def load(
         raise ValueError(f"{name} has no parameter 'engines'; its file lists them")
     design = configure(name, board or here or DEFAULT_BOARD, engines=None, **parameters)
     if backend == "board":
-        if here in board_names() and design.board.name != here:
+        if here in board_names() and read_board(here).part.lower() != design.board.part.lower():
             raise ValueError(
-                f"this board is a {here}, not a {board}; backend='native' simulates another"
+                f"this board is a {here}, not a {design.board.name}; backend='native' simulates "
+                "another"
             )
         return _open_board(design, parameters, _bitstream(design, parameters, bitstream))
     if bitstream:
         raise ValueError(f"a bitstream runs on a board, not on the back end {backend!r}")
+    for resource, use in fit.usage(design).items():
+        if use.cannot_fit:
+            lack = fit.shortage(design, resource, use)
+            print(f"{design.name} can only be simulated: {lack}", file=sys.stderr)
     # The synthesis flow lies above this module, and a board never loads it.
     build = resolve(_RTL_BUILDER) if backend == "rtl" else build_native
     return simulate(design, build(design), backend)

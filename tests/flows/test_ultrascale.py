@@ -76,10 +76,9 @@ def test_ultraram_counts_towards_the_board():
     assert resources.fits(used | {"uram": 0}, "pynq-z2")
 
 
-def test_a_count_of_ultraram_that_is_no_number_is_named(tmp_path, monkeypatch):
+def test_a_count_of_ultraram_that_is_no_number_is_named(tmp_path):
     kv260 = Path(__file__).parents[2] / "boards" / "kv260"
     file = shutil.copytree(kv260, tmp_path / "mine") / "board.toml"
     file.write_text(file.read_text().replace("uram = 64", 'uram = "64"'))
-    monkeypatch.setattr("fulgurite._util.paths.BOARDS", tmp_path)
-    with pytest.raises(ValueError, match="`uram` is not a whole number"):
-        read_board("mine")
+    with pytest.raises(ValueError, match="`capacity.uram` is not a whole number"):
+        read_board(tmp_path / "mine")

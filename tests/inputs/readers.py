@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from types import SimpleNamespace
-from unittest import mock
 
 import edfio
 import numpy as np
@@ -24,7 +23,7 @@ from fulgurite.cli import classify, options
 from fulgurite.design import hwh, nameplate
 from fulgurite.design.boards import read_board
 from fulgurite.design.engines.ntt import Size
-from fulgurite.design.overlays import as_built, boards_of, configure
+from fulgurite.design.overlays import as_built, configure
 from fulgurite.drivers.ckks import tenseal
 from fulgurite.drivers.ckks.seal import read, write
 from fulgurite.drivers.riscv import Program
@@ -143,12 +142,8 @@ def _nameplates():
 
 
 def _toml(read, folder, name):
-    def from_its_folder(path):
-        with mock.patch.object(paths, folder, path.parents[1]):
-            read(path.parent.name)
-
-    seeds = [path.read_bytes() for path in sorted(getattr(paths, folder).glob(f"*/{name}"))]
-    return Reader(from_its_folder, lambda: seeds, name)
+    seeds = [path.read_bytes() for path in sorted(folder.glob(f"*/{name}"))]
+    return Reader(read, lambda: seeds, name)
 
 
 def _hwh(path):
@@ -243,8 +238,8 @@ READERS = {
     "picture": Reader(_pictures, lambda: [*samples.pictures()]),
     "vendor-report": Reader(_vendor, lambda: [path.read_bytes() for path in _REPORTS]),
     "manifest": Reader(_manifest, _manifests, MANIFEST),
-    "board": _toml(read_board, "BOARDS", "board.toml"),
-    "overlay": _toml(boards_of, "OVERLAYS", "overlay.toml"),
+    "board": _toml(read_board, paths.BOARDS, "board.toml"),
+    "overlay": _toml(configure, paths.OVERLAYS, "overlay.toml"),
     "nameplate": Reader(_nameplate, _nameplates, errors=(FulguriteError,)),
     "hwh": Reader(_hwh, lambda: [f"{hwh.IP_TYPE}\n100.0".encode()], errors=(FulguriteError,)),
     "tensor-fields": Reader(_fields, _stored_fields, errors=(ValueError, TypeError)),

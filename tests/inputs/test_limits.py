@@ -14,7 +14,7 @@ import pytest
 
 import fulgurite
 from fulgurite import EncryptedTensor, Network, cli, images, tax
-from fulgurite._util.reading import read_toml  # noqa: PLC2701
+from fulgurite._util.toml import read_toml  # noqa: PLC2701
 from fulgurite.applications import faces, seizures, storage, video, xts_files
 from fulgurite.applications.faces import weights
 from fulgurite.commands import CommandList
@@ -267,7 +267,7 @@ PAST_THE_LIMIT = {
     "endless key": ("32 or 64", lambda _: xts_files.read_key(Path("/dev/zero"))),
     "endless labels": ("16,777,216", lambda _: command("classify a b --labels /dev/zero")),
     "report": ("268,435,456", lambda _: reports.read(file("a", b"Power Report\n", 256 * MIB + 1))),
-    "toml": ("1,048,576", lambda _: read_toml(file("a", size=MIB + 1), {})),
+    "toml": ("1,048,576", lambda _: read_toml(file("a", size=MIB + 1))),
     "xml nesting": ("cannot be read", lambda _: reports.read(file("a", b"<profile>" * 100_000))),
     "tax sizes": ("1,000 sizes", lambda ols: tax.compare(ols.crypto, None, range(1, 10**10))),
     "--sizes": ("268,435,456", lambda _: command(f"tax sha3 --sizes {256 * MIB + 1}")),

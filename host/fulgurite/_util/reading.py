@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import tomli
-
-_CHUNK_BYTES = _LARGEST_TOML = 1 << 20
+_CHUNK_BYTES = 1 << 20
 
 
 def check_size(path: Path, size: int, most_bytes: int) -> None:
@@ -40,19 +38,6 @@ def in_chunks(file: Any, size: int, behind: int = 0) -> Iterator[tuple[memoryvie
             return
         yield buffer[:size], False
         buffer[:behind], filled = buffer[size:], behind
-
-
-def read_toml(path: Path, forms: dict[str, Any]) -> dict[str, Any]:
-    """`forms` has that of each key. One that may be left out allows None."""
-    content = read_whole(path, _LARGEST_TOML)
-    try:
-        table = tomli.loads(content.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not TOML: {error}") from None
-    for name, form in forms.items():
-        if not has_form(table.get(name), form):
-            raise ValueError(f"in {path}, `{name}` is missing, incomplete or of the wrong type")
-    return table
 
 
 def has_form(value: Any, form: Any) -> bool:

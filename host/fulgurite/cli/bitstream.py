@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from . import options, overwriting
+from . import fit, options, overwriting
 
 HELP = "Build an overlay's bitstream with Vivado, or write a folder that builds it elsewhere."
 
@@ -31,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--out", type=Path, metavar="DIR", help="the build folder; default: build/BOARD/OVERLAY"
     )
     overwriting.add_force(parser)
+    fit.add_oversize(parser)
 
 
 def _default_tool() -> str:
@@ -54,6 +55,7 @@ def run(arguments: Namespace) -> int:
     build = folder.Build(design, bitstreams.changes(design, overrides))
     mhz = folder.board_clock_mhz(design, arguments.clock)
     out = arguments.out or build.default_folder
+    fit.require(design, arguments)
     if not arguments.dry_run:
         programs.VIVADO.require()
     with_vitis = (arguments.tool or _default_tool()) == "vitis"

@@ -4,7 +4,6 @@ import json
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from ..design.boards import board_names
 from . import cosim, options
 
 HELP = "Check random calls of every engine against oracles, and some against the RTL."
@@ -21,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(flag, type=int, default=default, metavar="N", help=described)
     only = partial(parser.add_argument, action="append", help="only this one; may be repeated")
     only("--overlay", type=options.overlay_name)
-    only("--board", type=str.lower, choices=board_names())
+    only("--board", type=options.board_name)
     parser.add_argument("--json", action="store_true", help="print the counts as JSON")
     cosim.add_waveform(parser)
 

@@ -244,7 +244,7 @@ def run(arguments: Namespace) -> int:
             if overlay is None:
                 raise
             raise ValueError(f"{next(paths)}: {error}") from None  # it ran on the others
-        overlay = overlay or options.load_overlay("vision", arguments)
+        overlay = overlay or options.load_overlay("vision", arguments, "conv")
         profile = network.profile(overlay, batch, key) if arguments.layers else None
         for row in network.run(overlay, batch, key) if profile is None else profile.outputs:
             print(next(paths), *best_guesses(row, labels, arguments.top), sep="\n  ")
@@ -257,7 +257,7 @@ def run(arguments: Namespace) -> int:
         for (height, width), each in cycles.items()
     )
     print(
-        f"\n{', '.join(costs)} on vision for {overlay.board} ({overlay.backend}),"
+        f"\n{', '.join(costs)} on {overlay.name} for {overlay.board} ({overlay.backend}),"
         f" {'unencrypted' if key is None else 'under AES-128-XTS in DDR'}."
         "\nThe host scaled the pictures and ranked the classes; --layers shows what ran on chip.",
         *_notes(arguments, job),

@@ -42,10 +42,10 @@ def run(arguments: Namespace) -> int:
         arguments.out / "demo.png", arguments, [arguments.image], report=_OWN_PICTURE, private=False
     )
 
-    overlay = options.load_overlay("vision", arguments)
+    overlay = options.load_overlay("vision", arguments, "aes", "conv")
     x, key = demo.planes(photograph), secrets.token_bytes(32)
     filters, _, side, _ = demo.filter_bank(16).shape
-    print(f"The vision overlay for {overlay.board}, on the {overlay.backend} back end")
+    print(f"The {overlay.name} overlay for {overlay.board}, on the {overlay.backend} back end")
     print(
         f"{x.shape[2]}×{x.shape[1]} pixels in {len(x)} planes, {filters} filters of {side}×{side}, "
         "all under AES-128-XTS in DDR\n",

@@ -2,18 +2,27 @@
 
 from argparse import ArgumentParser, Namespace
 
+from . import options
+
 HELP = "Show which tools were found, their versions, and how to get the others."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """It has none."""
+    parser.add_argument(
+        "--overlay",
+        action="append",
+        type=options.overlay_name,
+        help="on a board, look for the bitstream of this overlay; may be repeated",
+    )
+    options.add_board(parser, default=None)
 
 
 def run(arguments: Namespace) -> int:
     """Fails only if no overlay can be loaded, natively or on the board that this runs on."""
     from . import environment
 
-    findings = [*environment.programs(), *environment.packages(), environment.board()]
+    board = environment.board(arguments.overlay or (), arguments.board)
+    findings = [*environment.programs(), *environment.packages(), board]
     for finding in findings:
         print(finding.text)
 

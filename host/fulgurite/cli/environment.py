@@ -1,7 +1,8 @@
 """What this machine has of the programs, packages and hardware that Fulgurite can use."""
 
 import importlib
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import metadata
 from typing import NamedTuple
@@ -10,7 +11,8 @@ from packaging.requirements import Requirement
 
 from .._util.tools import CMAKE, COMPILER, MAKE, TCLSH, Tool
 from ..design import bitstreams
-from ..design.overlays import boards_of, configure, overlay_names
+from ..design.boards import DEFAULT_BOARD, board_names, read_board
+from ..design.overlays import configure, has_size, overlay_names
 from ..errors import FulguriteError
 from ..flows import programs as flows
 from ..flows.amd.programs import VITIS, VIVADO
@@ -86,24 +88,30 @@ def packages() -> Iterator[Finding]:
     yield from map(_extra, metadata.metadata("fulgurite").get_all("Provides-Extra") or [])
 
 
-def board() -> Finding:
+def board(overlays: Sequence[str] = (), described: str | None = None) -> Finding:
+    """`described` is the board's folder, where it is none of ours."""
     try:
         from ..overlay import how_to_set_up, running_board
     except Exception:  # `packages` has said why
         return Finding(_BOARD, False, "Without pynq, no board can be looked for.")
     name = running_board()
+    target = read_board(described or (name if name in board_names() else DEFAULT_BOARD)).spec
+    designs = [configure(overlay, target) for overlay in overlays]
     if name is None:
         return Finding(_BOARD, False, "This is not a PYNQ board; overlays run in the simulator.")
-    fitting = [overlay for overlay in overlay_names() if name in boards_of(overlay)]
-    if not fitting:
-        return Finding(_BOARD, False, f"This board, {name}, is not one that has overlays.")
+    if not described and name not in board_names():
+        cure = "Name a folder with its board.toml in --board."
+        return Finding(_BOARD, False, f"This board, {name}, is not one that has overlays. {cure}")
     if not importlib.import_module("pynq").Device.devices:
         cure = how_to_set_up(name)
         return Finding(_BOARD, False, f"This board is {name}, but pynq finds no FPGA. {cure}")
     built = []
-    for overlay in fitting:
+    ours = (configure(each, target) for each in overlay_names() if has_size(each, target))
+    for design in designs or ours:
         with suppress(FulguriteError):
-            built.append(bitstreams.find(configure(overlay, name), {}).stem)
-    cure = f"`fulgurite bitstream OVERLAY --board {name}` builds one, where Vivado is."
+            built.append(bitstreams.find(design, {}).stem)
+    cure = (
+        f"`fulgurite bitstream OVERLAY --board {shlex.quote(target)}` builds one, where Vivado is."
+    )
     found = f"This board is {name}. Bitstreams: {', '.join(built) or 'none'}."
     return Finding(_BOARD, True, f"{found} {cure}")

@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> int:
     smallest = min(round(SMALLEST_FACE * max(longer / size, 1)), max(shorter, SMALLEST_FACE))
 
     detector = faces.Detector(arguments.weights, arguments.weight_bits)
-    overlay = options.load_overlay("vision", arguments)
+    overlay = options.load_overlay("vision", arguments, "aes", "conv")
     with outputs.staged(store) as path:
         detection = detector.detect(overlay, frame, key, path, smallest=smallest)
     print(f"{frame.shape[1]}×{frame.shape[0]} pixels, searched for faces of {smallest} and more")

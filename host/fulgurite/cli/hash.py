@@ -68,7 +68,7 @@ def _absorb(hasher: Any, file: str) -> None:
 
 def run(arguments: Namespace) -> int:
     length = _digest_arguments(arguments.algorithm, arguments.length)
-    keccak = options.load_overlay("crypto", arguments).keccak
+    keccak = options.load_overlay("crypto", arguments, "keccak").keccak
     failed = False
     for file in arguments.files or [_STANDARD_INPUT]:
         hasher = keccak.new(arguments.algorithm)

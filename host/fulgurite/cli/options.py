@@ -5,20 +5,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..design.boards import DEFAULT_BOARD, board_names
-from ..design.overlays import overlay_names
+from ..design.overlays import Design, configure, overlay_names
 
 if TYPE_CHECKING:
     from ..overlay import Overlay
+
+
+def board_name(text: str) -> str:
+    """In any letter case, unless it is a path."""
+    return text.lower() if text.lower() in board_names() else text
 
 
 def add_board(parser: ArgumentParser, default: str | None = DEFAULT_BOARD) -> None:
     """With no default, `fulgurite.load` takes the board that it runs on."""
     parser.add_argument(
         "--board",
-        type=str.lower,
-        choices=board_names(),
+        type=board_name,
         default=default,
-        help=f"default: {default or f'the one that this runs on, else {DEFAULT_BOARD}'}",
+        help=f"{', '.join(board_names())}, or a folder with a board.toml; "
+        f"default: {default or f'the one that this runs on, else {DEFAULT_BOARD}'}",
     )
 
 
@@ -32,15 +37,34 @@ def add_backend(parser: ArgumentParser) -> None:
 
 
 def add_device(parser: ArgumentParser) -> None:
-    """Where `load_overlay` runs an overlay."""
+    """What `load_overlay` runs, and where."""
+    parser.add_argument(
+        "--overlay", type=overlay_name, help="another overlay: its name, or your overlay.toml"
+    )
     add_board(parser, default=None)
     add_backend(parser)
 
 
-def load_overlay(name: str, arguments: Namespace) -> "Overlay":
+def chosen_overlay(arguments: Namespace) -> Design | None:
+    """That of --overlay."""
+    from ..overlay import running_board
+
+    if arguments.overlay is None:
+        return None
+    return configure(arguments.overlay, arguments.board or running_board() or DEFAULT_BOARD)
+
+
+def load_overlay(usual: str, arguments: Namespace, *engines: str) -> "Overlay":
+    """`engines` are those that the command needs, which are looked for before any build."""
     from ..overlay import load
 
-    return load(name, board=arguments.board, backend=arguments.backend)
+    design = chosen_overlay(arguments)
+    if design and (missing := [engine for engine in engines if engine not in design.engines]):
+        raise ValueError(
+            f"this needs the engine {' and '.join(missing)}, but {design.spec} has "
+            f"{', '.join(design.engines) or 'none'}"
+        )
+    return load(design.spec if design else usual, board=arguments.board, backend=arguments.backend)
 
 
 def add_key_file(parser: ArgumentParser) -> None:
@@ -50,7 +74,7 @@ def add_key_file(parser: ArgumentParser) -> None:
 
 
 def overlay_name(text: str) -> str:
-    """In any letter case, but for the folders of added engines."""
+    """In any letter case, but for paths."""
     name, plus, folders = text.partition("+")
     return name.lower() + plus + folders if name.lower() in overlay_names() else text
 
@@ -58,7 +82,10 @@ def overlay_name(text: str) -> str:
 def add_overlay(parser: ArgumentParser) -> None:
     """Which overlay, for which board, at what size."""
     parser.add_argument(
-        "overlay", type=overlay_name, metavar="OVERLAY", help="add +FOLDER for an engine of yours"
+        "overlay",
+        type=overlay_name,
+        metavar="OVERLAY",
+        help="a name, or your overlay.toml or its folder; add +FOLDER for an engine of yours",
     )
     add_board(parser)
     add_set(parser, "overlay")

@@ -100,7 +100,7 @@ def run(arguments: Namespace) -> int:
     if arguments.test and seen:
         print(f"in both files:   {_listed(seen)} of {tested.name}, which is not scored")
 
-    overlay = options.load_overlay("vision", arguments)
+    overlay = options.load_overlay("vision", arguments, "aes", "conv")
     detector = seizures.Detector.train(overlay, known, stretches)
     with outputs.staged(store) as path:
         detection = detector.detect(overlay, tested, key, path)

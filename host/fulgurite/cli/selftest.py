@@ -20,9 +20,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="*",
         type=options.overlay_name,
         metavar="OVERLAY",
-        help="default: each that the board has",
+        help="names, or your overlay.toml; default: each that the board has",
     )
-    options.add_device(parser)
+    options.add_board(parser, default=None)
+    options.add_backend(parser)
     parser.add_argument("--quick", action="store_true", help="run the known answers only")
     parser.add_argument(
         "--rail", metavar="NAME", help="on a board, measure each engine's energy on this rail too"
@@ -53,7 +54,7 @@ def run(arguments: Namespace) -> int:
     from ..verify.selftest.report import OPENING, Report
 
     here = running_board()
-    board = read_board(arguments.board or here or DEFAULT_BOARD).name
+    board = read_board(arguments.board or here or DEFAULT_BOARD).spec
     for name in arguments.overlays:
         configure(name, board)
     output = overwriting.claim(arguments.out, arguments, report=OPENING, private=False)

@@ -3,8 +3,12 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from . import options, outputs, synth
+
+if TYPE_CHECKING:
+    from ..report.sweep.points import Point
 
 HELP = "Measure cycles against resources over an overlay's sizes, and find the Pareto front."
 
@@ -49,6 +53,19 @@ def _axes(settings: list[str]) -> dict[str, list[int]]:
     return axes
 
 
+def _name_what_cannot_fit(grid: "list[Point]") -> None:
+    """They are still measured: a sweep shows both sides of the limit."""
+    from ..design import fit
+    from ..report.luts import estimate
+
+    for size in dict.fromkeys(point.cycles.size for point in grid):
+        design = size.design()
+        label = ", ".join(f"{name}={value}" for name, value in size.settings) or design.name
+        for resource, use in fit.usage(design, estimate).items():
+            if use.cannot_fit:
+                print(f"{label} cannot fit: {fit.shortage(design, resource, use)}", file=sys.stderr)
+
+
 def run(arguments: Namespace) -> int:
     from ..report.sweep import points, summary, workers
     from ..report.sweep.run import run
@@ -57,12 +74,14 @@ def run(arguments: Namespace) -> int:
         raise ValueError(f"--jobs must be from 1 to {_MOST_PROCESSES}, not {arguments.jobs}")
     engines = None if arguments.engines is None else tuple(arguments.engines)
     settings = tuple(options.overrides(arguments).items())
-    base = points.Size(arguments.overlay, arguments.board, engines, settings)
+    design = synth.chosen_design(arguments)  # with whole paths, for workers in other folders
+    base = points.Size(design.spec, design.board.spec, engines, settings)
     grid = points.grid(base, _axes(arguments.over), arguments.work)
     outputs.check_html(arguments)
 
     tasks: list[points.Task] = [point.cycles for point in grid]
     if not arguments.cycles_only:
+        _name_what_cannot_fit(grid)
         tasks += [point.cycles.size for point in grid]
     where = (
         workers.local(arguments.jobs)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from . import options, overwriting
+from . import fit, options, overwriting
 
 if TYPE_CHECKING:
     from ..design.overlays import Design
@@ -52,6 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="write the Verilog here; for Vitis, the build folder",
     )
     overwriting.add_force(parser)
+    fit.add_oversize(parser)
     instead = parser.add_mutually_exclusive_group()
     for flag, meaning in (
         ("--check", "only check that the C++ and its wiring are valid; needs no Bambu"),
@@ -86,7 +87,7 @@ def _gauge(design: "Design", arguments: Namespace) -> bool:
     holds = True
     for check in checks or [ClockCheck(group, group) for group in chosen]:
         sizes = options.overrides(arguments)
-        small = gauge.smallest(design.spec, check, design.board.name, **sizes)
+        small = gauge.smallest(design.spec, check, design.board.spec, **sizes)
         named = arguments.only not in (None, check.group, check.group.partition(".")[0])
         rtl = generate(small, arguments.only if named else check.instance or check.group)
         result = gauge.gauge(rtl, route=not arguments.no_route)
@@ -109,7 +110,7 @@ def _measure(design: "Design", rtl: "Rtl") -> bool:
 
     used = asdict(yosys.resources(rtl, design.board.family))
     print(rtl.title)
-    for name, share in resources.shares(used, design.board.name).items():
+    for name, share in resources.shares(used, design.board.spec).items():
         excess = f", MORE than {LARGEST_SHARE:.0%}" if share > LARGEST_SHARE else ""
         print(f"  {name.upper():7}{used[name]:>9,}  {share:4.0%} of the board{excess}", flush=True)
 
@@ -120,7 +121,7 @@ def _measure(design: "Design", rtl: "Rtl") -> bool:
         f"  cell delay {delay.ns:.2f} ns: {verdict} the limit of {yosys.LONGEST_CELL_DELAY_NS} ns"
     )
     print(f"  from {delay.start}\n  to   {delay.end}\n  see  {delay.report}")
-    return holds and resources.fits(used, design.board.name)
+    return holds and resources.fits(used, design.board.spec)
 
 
 def _run_vitis(design: "Design", arguments: Namespace) -> None:
@@ -161,6 +162,8 @@ def run(arguments: Namespace) -> int:
         return int(not _check(design, arguments.only))
     if arguments.gauge:
         return int(not _gauge(design, arguments))
+    if not arguments.only:
+        fit.require(design, arguments)
     if arguments.tool == "vitis":
         _run_vitis(design, arguments)
         return 0

@@ -57,7 +57,9 @@ def run(arguments: Namespace) -> int:
     from ..tax import text
     from ..verify.benchmarks import rivalries_of
 
-    rivalries = rivalries_of(built_in().values())
+    own = options.chosen_overlay(arguments)
+    if not (rivalries := rivalries_of((own.declarations if own else built_in()).values())):
+        raise ValueError(f"no engine of {arguments.overlay} has a job to time")
     names = list(dict.fromkeys(arguments.jobs or rivalries))
     if unknown := [name for name in names if name not in rivalries]:
         raise ValueError(f"unknown job {unknown[0]!r}; the jobs are {', '.join(rivalries)}")

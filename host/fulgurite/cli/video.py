@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
         name, clip = "generated frame", video.generated_clip(arguments.size, arguments.frames)
         print("The clip is generated.", flush=True)
 
-    overlay = options.load_overlay("ckks30", arguments)
+    overlay = options.load_overlay("ckks30", arguments, "ckks")
     viewer = video.Viewer(overlay, arguments.packing)
     key = viewer.secret if arguments.secret_key else viewer.public
     exchange = video.exchange(video.Camera(overlay, arguments.packing, key=key), clip, viewer)

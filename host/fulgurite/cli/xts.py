@@ -97,7 +97,7 @@ def _raw(arguments: Namespace, key: bytes, source: BufferedReader) -> _Parts:
     first, size = checked_sector(arguments.first_sector or 0), checked_sector_size(size)
     _find_sectors(arguments, source)
     _check_numbering(arguments, first, size)
-    cipher = options.load_overlay("crypto", arguments).aes.xts(key)
+    cipher = options.load_overlay("crypto", arguments, "aes").aes.xts(key)
     chunks = whole_sectors(source, size)
     if arguments.direction == "decrypt":
         return cipher.decrypt_stream(chunks, first, size, numbering=arguments.numbering)
@@ -115,7 +115,7 @@ def _stored(arguments: Namespace, key: bytes, source: BufferedReader) -> _Parts:
             "so they need --raw"
         )
     if arguments.direction == "encrypt":
-        return files.encrypted(options.load_overlay("crypto", arguments).aes, key, source)
+        return files.encrypted(options.load_overlay("crypto", arguments, "aes").aes, key, source)
     try:
         store = storage.Reader(source, arguments.input)
     except storage.NoHeaderError:
@@ -125,7 +125,7 @@ def _stored(arguments: Namespace, key: bytes, source: BufferedReader) -> _Parts:
         ) from None
     if store.kind != files.KIND:
         raise ValueError(f"{store.name} is of the kind {store.kind!r}: use `fulgurite decrypt`")
-    return files.decrypted(options.load_overlay("crypto", arguments).aes, key, store)
+    return files.decrypted(options.load_overlay("crypto", arguments, "aes").aes, key, store)
 
 
 def _with_progress(parts: Iterator[bytes], arguments: Namespace) -> _Parts:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..layouts.base import Command
-from .socket import Socket
+from .socket import Parameters, Socket
 
 CORE = "riscv"  # the engine that the parameter `core` adds to any overlay
 
@@ -23,6 +23,23 @@ class ClockCheck:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Cost:
+    """What an engine takes of a board at one size, beside the RAMs that its netlist shows.
+
+    Attributes:
+        lut: Roughly. That of one of ours is scaled to agree with the stored figures.
+        dsp: Exactly, or fewer.
+        bram36: The blocks within Verilog that is not generated.
+        ram_share: The least that is left of its RAMs' blocks once a tool drops unused bits.
+    """
+
+    lut: float = 0
+    dsp: int = 0
+    bram36: float = 0
+    ram_share: float = 1
+
+
+@dataclass(frozen=True, kw_only=True)
 class Engine:
     """Declares an engine. `driver`, `checks` and `benchmarks` are objects, or "module:name".
 
@@ -30,7 +47,9 @@ class Engine:
         wire: Adds its modules to a `Socket`. It raises ValueError for a size that cannot be built.
         driver: Takes the overlay's runner, and returns what becomes `ol.<name>`.
         commands: The classes of its generated layout.
-        parameters: Defaults of the sizes that the overlay's file leaves open.
+        parameters: Its sizes, each with the value that it has if the overlay's file gives none.
+        needs: The engines that an overlay's file must list with it.
+        cost: Takes the parameters and gives a `Cost`, for `fulgurite fit`.
         checks: A `fulgurite.verify.Checks`, for the self-test, random calls and co-simulation.
         benchmarks: A `fulgurite.verify.Benchmarks`, for the self-test, sweeps and reports.
         clock_checks: By default the whole engine is one.
@@ -42,6 +61,8 @@ class Engine:
     driver: Any
     commands: tuple[type[Command], ...] = ()
     parameters: Mapping[str, int] = field(default_factory=dict)
+    needs: tuple[str, ...] = ()
+    cost: Callable[[Parameters], Cost] | None = None
     checks: Any = None
     benchmarks: Any = None
     clock_checks: tuple[ClockCheck, ...] = ()

@@ -2,22 +2,21 @@
 
 import operator
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from .._util import paths
-from .._util.reading import read_toml
 from ..errors import FulguriteError
 from ..layouts.platform import Unit
 from .boards import DEFAULT_BOARD, Board, read_board
 from .engine import CORE, Engine
 from .engines import built_in, in_folder
+from .files import Named
 from .netlist import Netlist, Ram
-from .platform import GROUP, allot_units, build_netlist, commands_of
+from .platform import GROUP, PARAMETERS, allot_units, build_netlist, commands_of
+from .recipes import Recipe, overlay_names, split
 
-_FORMS = {"engines": [str], "parameters": {str: int}, "boards": {str: {str: int}}}
+__all__ = ["Design", "as_built", "boards_of", "configure", "has_size", "overlay_names", "resized"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,9 @@ class Design:
     declarations: dict[str, Engine] = field(default_factory=dict)
     units: dict[str, int] = field(default_factory=dict)  # by engine
     spec: str = ""  # what `configure` takes: the name, with the whole path of each added engine
+    own: bool = False  # the overlay's file or the board is a user's
+    stated: dict[str, int] = field(default_factory=dict)  # the parameters that its file gives
+    defaults: dict[str, int] = field(default_factory=dict)  # all of them, before any override
 
     @property
     def unit_names(self) -> dict[int, str]:
@@ -44,81 +46,93 @@ class Design:
         return {kind.opcode_in(self.units): kind.__name__ for kind in kinds}
 
 
-def overlay_names() -> list[str]:
-    return sorted(path.parent.name for path in paths.OVERLAYS.glob("*/overlay.toml"))
+def boards_of(name: Named) -> list[str]:
+    """Those for which its file has a size. A file that names no board suits any."""
+    return list(Recipe.read(split(name)[0]).sizes)
 
 
-def _read_overlay(name: str) -> dict[str, Any]:
-    if (name := name.partition("+")[0]) not in overlay_names():
-        raise ValueError(f"unknown overlay {name!r}; the overlays are {', '.join(overlay_names())}")
-    return read_toml(paths.OVERLAYS / name / "overlay.toml", _FORMS)
+def has_size(name: Named, board: Named) -> bool:
+    return Recipe.read(split(name)[0]).size_for(read_board(board)) is not None
 
 
-def boards_of(name: str) -> list[str]:
-    return list(_read_overlay(name)["boards"])
-
-
-def _added_engines(folders: Sequence[str]) -> list[Engine]:
-    added = [in_folder(folder) for folder in folders]
-    names = Counter([GROUP, *built_in(), *(engine.name for engine in added)])
+def _check_names(engines: Sequence[Engine]) -> None:
+    names = Counter([GROUP, *built_in(), *(engine.name for engine in engines if engine.folder)])
     for name, count in names.items():
         if count > 1:
             raise ValueError(f"there is an engine called {name} already: rename the folder")
-    return added
 
 
 def configure(
-    name: str,
-    board: str = DEFAULT_BOARD,
+    name: Named,
+    board: Named = DEFAULT_BOARD,
     *,
     engines: Sequence[str] | None = None,
     **overrides: int,
 ) -> Design:
-    """`name` is an overlay's, then `+FOLDER` for each engine to add to it.
+    """`name` is an overlay's name, file or folder, then `+FOLDER` for each engine to add to it.
 
     `engines` keeps only some of the overlay's engines; `()` leaves the bare platform.
     """
-    base, *folders = name.split("+")
-    overlay, target = _read_overlay(base), read_board(board)
-    if board not in overlay["boards"]:
-        raise ValueError(f"{base} has no size for {board}, only for {', '.join(boards_of(base))}")
+    base, folders = split(name)
+    recipe, target = Recipe.read(base), read_board(board)
+    listed, added = recipe.engines(), [in_folder(folder) for folder in folders]
+    _check_names([*listed, *added])
+    stated = recipe.parameters(target, [*listed, *added])
 
-    parameters = {"bus_bits": target.bus_bits, **overlay["parameters"], **overlay["boards"][board]}
-    parameters.setdefault("scratchpad_uram", 0)
-    required = CORE in overlay["engines"]
-    parameters["core"] = int(required or parameters.get("core", 0))
-    core = _integer("core", overrides.get("core", parameters["core"]))
+    required = built_in()[CORE] in listed
+    defaults = {"bus_bits": target.bus_bits, **PARAMETERS, "core": int(required), **stated}
+    core = _integer("core", overrides.get("core", defaults["core"]))
     if core not in (0, 1) or (required and not core):
-        raise ValueError(f"core must be {'1' if required else '0 or 1'} in {base}, not {core}")
+        allowed = "1" if required else "0 or 1"
+        raise ValueError(f"core must be {allowed} in {recipe.title}, not {core}")
 
-    added = _added_engines(folders)
-    own = [built_in()[engine] for engine in overlay["engines"] if engine != CORE]
-    offered = {engine.name: engine for engine in [*own, *added, *core * [built_in()[CORE]]]}
+    offered = {engine.name: engine for engine in [*listed, *added] if engine.name != CORE}
+    offered |= {CORE: built_in()[CORE]} if core else {}
     for engine in offered.values():
-        parameters = {**engine.parameters, **parameters}
-    name = "+".join([base, *(engine.name for engine in added)])
-    for key, value in overrides.items():
-        if key not in parameters:
-            raise ValueError(f"{name} has no parameter {key!r}, only {', '.join(parameters)}")
-        parameters[key] = _integer(key, value)
+        defaults = {**engine.parameters, **defaults}
+    title = "+".join([recipe.file.name, *(engine.name for engine in added)])
+    for key in overrides:
+        if key not in defaults:
+            raise ValueError(f"{title} has no parameter {key!r}, only {', '.join(defaults)}")
+    changed = {key: _integer(key, value) for key, value in overrides.items()}
 
     if not set(engines or ()) <= set(offered):
-        raise ValueError(f"{name} has only these engines: {', '.join(offered)}")
+        raise ValueError(f"{title} has only these engines: {', '.join(offered)}")
     kept = [engine for key, engine in offered.items() if engines is None or key in engines]
-    spec = "+".join([base, *(str(engine.folder) for engine in added)])
-    return assemble(name, target, kept, parameters, spec)
+    spec = "+".join([recipe.file.spec, *(str(engine.folder) for engine in added)])
+    own = recipe.file.own or target.file.own
+    empty = Design(title, target, (), {}, 0, Netlist(), {}, {}, spec, own, stated, defaults)
+    try:
+        return _assemble(empty, kept, defaults | changed)
+    except ValueError as error:
+        if not recipe.file.own:
+            raise
+        given = "".join(f", with {key}={value}" for key, value in changed.items())
+        raise ValueError(f"in {recipe.title}{given}, {error}") from error
 
 
-def assemble(
-    name: str, board: Board, engines: Sequence[Engine], parameters: dict[str, int], spec: str
-) -> Design:
+def _assemble(design: Design, engines: Sequence[Engine], parameters: Mapping[str, int]) -> Design:
     declared, units = {engine.name: engine for engine in engines}, allot_units(engines)
     netlist, private = build_netlist(parameters, engines, units)
     ultra = [ram.name for ram in netlist.instances.values() if isinstance(ram, Ram) and ram.ultra]
-    if ultra and not board.capacity.uram:
+    if ultra and not design.board.capacity.uram:
         cause = "scratchpad_uram=1" if parameters["scratchpad_uram"] else f"the RAM {ultra[0]}"
-        raise ValueError(f"{cause} needs UltraRAM, and {board.name} has none")
-    return Design(name, board, tuple(declared), parameters, private, netlist, declared, units, spec)
+        raise ValueError(f"{cause} needs UltraRAM, and {design.board.name} has none")
+    return replace(
+        design,
+        engines=tuple(declared),
+        parameters=dict(parameters),
+        private_bytes=private,
+        netlist=netlist,
+        declarations=declared,
+        units=units,
+    )
+
+
+def resized(design: Design, parameter: str, value: int) -> Design:
+    """The same engines, at another size."""
+    engines = list(design.declarations.values())
+    return _assemble(design, engines, design.parameters | {parameter: value})
 
 
 def as_built(
@@ -133,7 +147,7 @@ def as_built(
         )
     try:
         declared = [(built_in() | design.declarations)[engine] for engine in engines]
-        return assemble(design.name, design.board, declared, parameters, design.spec)
+        return _assemble(design, declared, parameters)
     except (KeyError, ValueError) as error:
         raise FulguriteError(
             f"{bitstream} has an engine or a size that this release does not know ({error}): "

@@ -14,6 +14,7 @@ from .sharing import share_cipher_ports, share_scratchpad
 from .socket import CLEAR, IDLE, Parameters, Requests, Socket
 
 GROUP = "platform"
+PARAMETERS = {"scratchpad_kib": 64, "scratchpad_uram": 0}
 CLOCK_CHECK = ClockCheck(GROUP, GROUP, {"bus_bits": 64, "scratchpad_kib": 32})
 
 UNITS = STATUS.fields["units"][1]
@@ -143,8 +144,11 @@ def _add_channel(owner: Socket, prefix: str, clear: str) -> None:
 def _join_dma_to_memories(platform: Socket) -> None:
     """Through arbiters, if an engine has a channel of its own."""
     net, owner = platform.net, None
-    if len(platform.requests.channels) > 1:
-        raise ValueError("only one engine of an overlay can have a DMA channel of its own")
+    if len(owners := [name for name, _ in platform.requests.channels]) > 1:
+        raise ValueError(
+            f"only one engine of an overlay can have a DMA channel of its own, but "
+            f"{' and '.join(owners)} each ask for one"
+        )
     for name, clear in platform.requests.channels:
         owner = replace(platform, name=name)
         _add_channel(owner, f"{name}_", clear)

@@ -7,7 +7,7 @@ def share_scratchpad(platform: Socket) -> None:
     net, reads, writes = platform.net, platform.requests.reads, platform.requests.writes
     if not platform.requests.word_reads:
         net.tie_off("scratchpad.read")
-    if not platform.requests.line_write:
+    if not platform.requests.line_writer:
         net.tie_off("scratchpad.line_read", "scratchpad.line_write")
     firsts = {engine: port for port, (engine, _) in reversed([*enumerate(reads)])}
     if len(firsts) > 1:
@@ -45,10 +45,13 @@ def share_cipher_ports(platform: Socket) -> None:
             net.wire(COMMAND, "cipher_switch.command")
             net.stream("reader.cipher", "cipher_switch.read")
             net.stream("cipher_switch.written", "writer.cipher")
-            for index, (lines, results, _) in enumerate(both):
+            for index, (lines, results, *_) in enumerate(both):
                 net.wire(f"cipher_switch.lines[{index}]", lines)
                 net.wire(f"{lines}_ready", f"cipher_switch.lines_ready[{index}]")
                 net.wire(results, f"cipher_switch.results[{index}]")
                 net.wire("cipher_switch.results_ready", f"{results}_ready")
-        case _:
-            raise ValueError("two engines at most can share the DMA's cipher ports")
+        case all_of_them:
+            raise ValueError(
+                f"{' and '.join(cipher.engine for cipher in all_of_them)} cannot share the DMA's "
+                "cipher ports: two engines at most can, if one takes only a transfer of its own"
+            )

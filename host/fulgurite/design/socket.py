@@ -21,6 +21,7 @@ class Cipher(NamedTuple):
     lines: str
     results: str
     command: type[Command] | None
+    engine: str
 
 
 @dataclass
@@ -31,7 +32,7 @@ class Requests:
     reads: list[tuple[str, str]] = field(default_factory=list)  # an engine, and its request
     word_reads: int = 0
     line_reads: int = 0
-    line_write: str | None = None
+    line_writer: str | None = None  # an engine
     writes: list[str] = field(default_factory=list)
     ciphers: list[Cipher] = field(default_factory=list)
     channels: list[tuple[str, str]] = field(default_factory=list)  # an engine, and a clear pin
@@ -115,9 +116,12 @@ class Socket:
 
         Only one engine of an overlay can. The scratchpad gets banks enough for those reads.
         """
-        if self.requests.line_write:
-            raise ValueError("only one engine of an overlay can use the scratchpad by lines")
-        self.requests.line_reads, self.requests.line_write = len(reads), write
+        if self.requests.line_writer:
+            raise ValueError(
+                "only one engine of an overlay can use the scratchpad by lines, but "
+                f"{self.requests.line_writer} and {self.name} both do"
+            )
+        self.requests.line_reads, self.requests.line_writer = len(reads), self.name
         self.net.wire(write, "scratchpad.line_write")
         for port, (request, line) in enumerate(reads.items()):
             self.requests.reads.append((self.name, request))
@@ -131,7 +135,7 @@ class Socket:
 
     def cipher(self, lines: str, results: str, command: type[Command] | None = None) -> None:
         """Puts two streams between the DMA's reader and writer, for that transfer or all others."""
-        self.requests.ciphers.append(Cipher(lines, results, command))
+        self.requests.ciphers.append(Cipher(lines, results, command, self.name))
 
     def intercept(self, command: type[Command], sink: str, source: str) -> None:
         """Puts two streams in front of an earlier engine's `cipher` for that transfer."""

@@ -7,6 +7,7 @@ from textwrap import indent
 from .._util.document import Block, Heading, markdown, table_of
 from ..benchmarks import APPLICATIONS
 from ..design.boards import DEFAULT_BOARD
+from ..design.fit import TITLES
 from ..design.engines import built_in
 from ..flows.gauge import LOWEST_MHZ
 from ..flows.yosys import LONGEST_CELL_DELAY_NS
@@ -77,8 +78,8 @@ def _logic(report: Report) -> Iterator[Values]:
     on_default = [row for row in report["overlays"] if row["board"] == DEFAULT_BOARD]
     for row in overlays:
         if row["met"] is False or row in sorted(on_default, key=lambda row: row["lut"])[-1:]:
-            shown = [name for name in resources.TITLES if name != "uram" or row[name]]
-            used = ", ".join(f"{row[name]:,g} {resources.TITLES[name]}" for name in shown)
+            shown = [name for name in TITLES if name != "uram" or row[name]]
+            used = ", ".join(f"{row[name]:,g} {TITLES[name]}" for name in shown)
             share = f"at most {max(resources.shares(row, row['board']).values()):.0%} of the board"
             work = f"resources of {row.get('engine', row['overlay'])}"
             yield row | {"work": work, "ours": used, "against": share}

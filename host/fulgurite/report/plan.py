@@ -41,6 +41,7 @@ class Figure:
     measure: Callable[[], Values]
     digest: Callable[[], str] | None = None  # of a logic figure; most need Clang
     exact: bool = False
+    design: Design | None = None  # whose resources it counts
 
     @property
     def key(self) -> str:
@@ -103,7 +104,8 @@ def _synthesised(
 ) -> Figure:
     files, commands = yosys.TABLE_FILES + yosys.DSP_FILES, yosys.commands_for(design.board.family)
     digest = cache(partial(rtl.digest, design, only, *files, *commands))
-    return Figure(section, name, labels, partial(resources.measure, design, only), digest)
+    measure = partial(resources.measure, design, only)
+    return Figure(section, name, labels, measure, digest, design=design)
 
 
 def _footprints(engine: str, home: str) -> Iterator[Figure]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..design.boards import LARGEST_SHARE
+from ..design.fit import TITLES
 from ..flows.gauge import LOWEST_MHZ
 from . import resources
 from .plan import Values
@@ -62,7 +63,7 @@ def shares_of_limits(found: list[Values]) -> list["Figure"]:
 def shares_of_boards(rows: list[Values]) -> list["Figure"]:
     panels = {
         f"% of the {title}": [100 * resources.shares(row, row["board"])[name] for row in rows]
-        for name, title in resources.TITLES.items()
+        for name, title in TITLES.items()
     }
     labels = [f"{row['overlay']}, {row['board']}" for row in rows]
     return _bars(rows, labels, panels, "{:.0f}", at_most=100 * LARGEST_SHARE)

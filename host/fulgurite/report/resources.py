@@ -6,11 +6,11 @@ from dataclasses import asdict
 from typing import Any
 
 from ..design.boards import LARGEST_SHARE, read_board
+from ..design.fit import TITLES
 from ..design.overlays import Design
 from ..flows import programs, yosys
 from ..flows.rtl import generate
 
-TITLES = {"lut": "LUTs", "ff": "flip-flops", "bram36": "BRAM36", "uram": "URAM", "dsp": "DSPs"}
 COLUMNS = {title: name for name, title in TITLES.items()}
 
 

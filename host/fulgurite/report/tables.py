@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from .._util.document import Block, Columns, Heading, table_of
 from ..design.boards import LARGEST_SHARE
+from ..design.fit import TITLES
 from ..design.engines import built_in
 from ..flows.gauge import LOWEST_MHZ
 from ..flows.streams import CLOCK_NS
@@ -131,7 +132,7 @@ Source: Yosys on Bambu's RTL, flattened, for the board's family. An overlay may 
 routing; it may be {LONGEST_CELL_DELAY_NS} ns.""",
         {
             **_keys("overlay", "board"),
-            **{title: partial(_used, name) for name, title in resources.TITLES.items()},
+            **{title: partial(_used, name) for name, title in TITLES.items()},
             "cell delay": "{0[cell_delay_ns]:.2f} ns".format,
         },
         plots.shares_of_boards,

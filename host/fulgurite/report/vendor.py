@@ -30,7 +30,8 @@ _COLUMNS = {
 
 
 def _is_stale(manifest: Values) -> bool | None:
-    if "+" in manifest["overlay"]:  # reading a report must not run an added engine's Python
+    # A user's files are not at hand, and reading a report must not run an added engine's Python.
+    if manifest.get("own") or "+" in manifest["overlay"]:
         return None
     try:
         design = configure(

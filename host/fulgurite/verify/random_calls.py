@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from ..design.overlays import boards_of, configure, overlay_names
+from ..design.boards import board_names
+from ..design.overlays import boards_of, configure, has_size, overlay_names
 from ..drivers.checks import integer_within
 from ..errors import BuildError, FulguriteError, MissingToolError, SimulationError
 from ..flows.programs import FOR_RTL_SIMULATION
@@ -31,12 +32,14 @@ _SITE_WEIGHTS = {"crypto": 3, "vision": 2.5, "vision/kv260": 0.3, "full": 1.5, "
 
 def sites(overlays: Sequence[str] = (), boards: Sequence[str] = ()) -> list[Site]:
     """Of every overlay and board, unless some are named."""
-    pairs = [(name, board) for name in overlays or overlay_names() for board in boards_of(name)]
-    chosen = [
-        (name, board) for name, board in dict.fromkeys(pairs) if board in boards or not boards
-    ]
+    chosen = []
+    for name in dict.fromkeys(overlays or overlay_names()):
+        ours = [board for board in boards_of(name) or board_names() if board in board_names()]
+        offered = dict.fromkeys([*(each for each in ours if each in boards or not boards), *boards])
+        chosen += [(name, board) for board in offered if has_size(name, board)]
     if not chosen:
-        raise ValueError(f"{' or '.join(overlays)} does not fit {' or '.join(boards)}")
+        where = " or ".join(boards) or "any of our boards: name yours in --board"
+        raise ValueError(f"{' or '.join(overlays) or 'each overlay'} does not fit {where}")
     return chosen
 
 
@@ -74,7 +77,8 @@ def _attempt(overlay: Overlay, seed: int, index: int) -> str:
     except (MissingToolError, BuildError):
         raise
     except (FulguriteError, ValueError) as error:
-        replay = f"--overlay {shlex.quote(overlay.design.spec)} --board {overlay.board}"
+        design = overlay.design
+        replay = shlex.join(["--overlay", design.spec, "--board", design.board.spec])
         replay += f" --seed {seed} --first {index} --calls 1"
         replay += " --rtl 1" if overlay.backend == "rtl" else ""
         raise SimulationError(

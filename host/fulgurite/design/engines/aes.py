@@ -1,7 +1,7 @@
 """The AES engine's modules and wiring; hls/aes/config.hpp draws them."""
 
 from ...layouts.aes import Ctr, Ecb, Round, Xex, Xts
-from ..engine import ClockCheck, Engine
+from ..engine import ClockCheck, Cost, Engine
 from ..netlist import Netlist
 from ..socket import Socket
 
@@ -72,6 +72,8 @@ def wire_ring(net: Netlist, ring: list[str]) -> None:
 
 ENGINE = Engine(
     wire=_wire,
+    parameters={"aes_stages": 4},
+    cost=lambda parameters: Cost(lut=4300 + 1150 * parameters["aes_stages"]),
     commands=(Ecb, Ctr, Xts, Xex, Round),
     driver="fulgurite.drivers.aes:AesDriver",
     checks="fulgurite.verify.engines.aes:CHECKS",

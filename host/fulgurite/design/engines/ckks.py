@@ -2,7 +2,7 @@
 
 from ...layouts.ckks import Digest, Expand, Sample
 from ...layouts.ntt import Sweep
-from ..engine import Engine
+from ..engine import Cost, Engine
 from ..socket import CLEAR, Socket
 from .ntt import Size
 
@@ -70,6 +70,8 @@ def _wire_hasher(socket: Socket) -> None:
 
 ENGINE = Engine(
     wire=_wire,
+    needs=("ntt",),
+    cost=lambda _: Cost(lut=4700),
     commands=(Sample, Expand, Digest),
     driver="fulgurite.drivers.ckks:CkksDriver",
     stand_ins={"keccak": "fulgurite.drivers.ckks.sha3:Sha3Driver"},

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from itertools import product
 
 from ...layouts.conv import Convolve, Pool
-from ..engine import ClockCheck, Engine
+from ..engine import ClockCheck, Cost, Engine
 from ..platform import ROW_BYTES
-from ..socket import CLEAR, Socket
+from ..socket import CLEAR, Parameters, Socket
 
 LANES = 4
 TILES = 2
 TABLES = 2
 TABLE_BYTES = 4096
 _MOST_PIXELS = 9
-_SLICE_DSPS = 8
+_SLICE_DSPS, _SCALER_DSPS = 8, 5
 _SCALE_ROWS = {1: 32, 2: 512}  # by blocks
 _LEAST_SCRATCHPAD_KIB = 32
 _WEIGHT_KIB = (32, 64, 128, 256, 512)
@@ -171,12 +171,25 @@ class _Wiring:
         return f"conv_{name}"
 
 
+def _cost(parameters: Parameters) -> Cost:
+    pixels = parameters["conv_pixels"]
+    scalers = blocks_of(pixels) * LANES
+    slices = pixels * TILES * scalers
+    on_dsps = min(parameters["conv_dsps"] // _SLICE_DSPS, slices)
+    return Cost(
+        lut=3000 + 700 * pixels + 1200 * scalers + 250 * on_dsps + 800 * (slices - on_dsps),
+        dsp=_SLICE_DSPS * on_dsps + _SCALER_DSPS * scalers,
+    )
+
+
 # Six slices on DSP blocks and two on LUTs, so that both kinds of multiplier are timed.
 _SMALLEST = {"conv_pixels": 1, "conv_dsps": 48, "conv_weight_kib": 32}
 _WIDE = _SMALLEST | {"conv_pixels": 9}
 
 ENGINE = Engine(
     wire=_wire,
+    parameters={"conv_pixels": 2, "conv_dsps": 128, "conv_weight_kib": 64},
+    cost=_cost,
     commands=(Convolve, Pool),
     driver="fulgurite.drivers.conv:ConvDriver",
     checks="fulgurite.verify.engines.conv:CHECKS",

@@ -3,9 +3,9 @@
 from itertools import pairwise
 
 from ...layouts.keccak import Batch, Crypt, Kmac, Open, OpenMasked, Seal, Sponge, Unmask
-from ..engine import ClockCheck, Engine
+from ..engine import ClockCheck, Cost, Engine
 from ..netlist import Netlist
-from ..socket import CLEAR, Socket
+from ..socket import CLEAR, Parameters, Socket
 
 _ROUNDS = ("keccak_rounds_400", "keccak_rounds_1600")
 _MOST_ROUNDS = 4
@@ -69,8 +69,15 @@ def _wire_channel(net: Netlist) -> None:
     net.wire("keccak_writer.done", "keccak_decoder.written")
 
 
+def _cost(parameters: Parameters) -> Cost:
+    narrow_rounds, wide_rounds = (parameters[name] for name in _ROUNDS)
+    return Cost(lut=4400 + 2200 * narrow_rounds + 5300 * wide_rounds)
+
+
 ENGINE = Engine(
     wire=_wire,
+    parameters={"keccak_rounds_400": 2, "keccak_rounds_1600": 1},
+    cost=_cost,
     commands=(Sponge, Seal, Open, Crypt, Batch, OpenMasked, Unmask, Kmac),
     driver="fulgurite.drivers.keccak:KeccakDriver",
     checks="fulgurite.verify.engines.keccak:CHECKS",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ...layouts.ntt import Sweep, Tabulate, Transform
-from ..engine import ClockCheck, Engine
+from ..engine import ClockCheck, Cost, Engine
 from ..netlist import Netlist
 from ..platform import ROW_BYTES
 from ..socket import CLEAR, Parameters, Socket
@@ -21,6 +21,7 @@ _CHOICES = {
 _IDLE = "ntt_sequencer.idle"
 _REAL_PRODUCTS = 4  # in a complex one
 _FIXED_BITS = 60
+_MULTIPLIER_DSPS = {30: 8, 60: 24}  # by word_bits
 _FOURIER_SINKS = (
     *(f"ntt_polynomial{i}.pair_{side}" for i in range(POLYNOMIALS) for side in ("read", "write")),
     *("ntt_sweeper.pair", "ntt_sweeper.outcome", "ntt_sequencer.borrowed"),
@@ -231,13 +232,24 @@ def _wire_sweeper(socket: Socket) -> None:
     net.wire("ntt_queue.data", "ntt_sweeper.queue_data")
 
 
+def _cost(parameters: Parameters) -> Cost:
+    size = Size.of(parameters)
+    multipliers = size.bfus + 128 // size.slot_bits  # one in each butterfly, and in each lane
+    return Cost(
+        lut=1000 + 35 * size.word_bits * multipliers + 4000 * size.encodes,
+        dsp=_MULTIPLIER_DSPS[size.word_bits] * multipliers,
+        ram_share=size.word_bits / size.slot_bits * 8 / 9,  # a block has a ninth bit to each byte
+    )
+
+
 ENGINE = Engine(
     wire=_wire,
     commands=(Tabulate, Transform, Sweep),
     driver="fulgurite.drivers.ntt:NttDriver",
     checks="fulgurite.verify.engines.ntt:CHECKS",
     benchmarks="fulgurite.benchmarks.ntt:BENCHMARKS",
-    parameters={"encoder": 0},
+    parameters={"word_bits": 60, "bfus": 4, "max_degree": 8192, "encoder": 0},
+    cost=_cost,
     # The longest paths are in the multipliers and adders, which every unit has.
     clock_checks=(
         ClockCheck("ntt", "ntt", {"bfus": 1, "max_degree": 1024}),

@@ -3,9 +3,9 @@
 from functools import partial
 
 from ...layouts.riscv import CORE_FEATURES
-from ..engine import ClockCheck, Engine
+from ..engine import ClockCheck, Cost, Engine
 from ..netlist import Netlist, ThirdParty
-from ..socket import IDLE, Socket
+from ..socket import IDLE, Parameters, Socket
 from .riscv_coprocessor import GROUP as COPROCESSOR
 from .riscv_coprocessor import RESET, Coprocessor
 
@@ -114,10 +114,18 @@ def _wire_bus(net: Netlist) -> None:
     net.wire(IDLE, "master.clear")
 
 
+def _cost(parameters: Parameters) -> Cost:
+    """The CPU has a multiplier, and caches."""
+    coprocessor = Coprocessor.of(parameters)
+    aes = 1500 * bool(coprocessor.stages) + 1300 * coprocessor.stages
+    return Cost(lut=4800 + aes + 2200 * coprocessor.keccak, dsp=4, bram36=5)
+
+
 _SMALLEST = {"core_aes_stages": 1, "core_keccak": 0}
 
 ENGINE = Engine(
     wire=_wire,
+    cost=_cost,
     driver="fulgurite.drivers.riscv:RiscvDriver",
     checks="fulgurite.verify.engines.riscv:CHECKS",
     benchmarks="fulgurite.benchmarks.riscv:BENCHMARKS",

@@ -55,7 +55,7 @@ class Build:
 
     @property
     def name(self) -> str:
-        return bitstreams.stem(self.design.name, self.changes) + self.part
+        return bitstreams.stem(self.design, self.changes) + self.part
 
     @property
     def default_folder(self) -> Path:
@@ -64,7 +64,7 @@ class Build:
 
 def design_fingerprint(design: Design) -> str:
     """Of everything that decides what AMD's tools report. Comments do not count."""
-    lines = (line for path in _scripts(design).values() for line in path.read_text().splitlines())
+    lines = (line for text in _scripts(design).values() for line in text.splitlines())
     code = [line for line in map(str.strip, lines) if line and not line.startswith("#")]
     return fingerprint([hardware_fingerprint(design), *code])
 
@@ -79,11 +79,11 @@ def _processor(design: Design) -> str:
     return design.board.processing_system.split(":")[2]
 
 
-def _scripts(design: Design) -> dict[str, Path]:
-    own = [paths.BOARDS / design.board.name / name for name in ("board.tcl", "board.xdc")]
+def _scripts(design: Design) -> dict[str, str]:
+    texts = {path.name: path.read_text() for path in sorted(_TCL.glob("*.tcl"))}
     return {
-        path.name if path.name in _ENTRY_POINTS else f"tcl/{path.name}": path
-        for path in [*sorted(_TCL.glob("*.tcl")), *filter(Path.exists, own)]
+        name if name in _ENTRY_POINTS else f"tcl/{name}": text
+        for name, text in (texts | design.board.scripts()).items()
     }
 
 
@@ -112,6 +112,7 @@ def _settings(build: Build, sources: Sources, clock_mhz: float, export: bool) ->
         [
             "# Generated. The first two settings are yours to change.",
             tcl.variables(values),
+            tcl.table("preset", board.preset.items()),
             *tcl.ip_tables(sources.verilog, sources.ports, hwh.registers()),
             tcl.table("vitis_modules", functions),
         ]
@@ -163,15 +164,16 @@ def write(
     """Results of an earlier build stay until new ones replace them. Edits stay unless forced."""
     design = build.design
     note = _README_VITIS if sources.functions else ""
-    files = sources.files | {name: path.read_text() for name, path in _scripts(design).items()}
+    files = sources.files | _scripts(design)
     files["settings.tcl"] = _settings(build, sources, clock_mhz, export)
     files["README.txt"] = _README.format(overlay=build.name, board=design.board.name, vitis=note)
     owned = sorted({*files, *(f"rtl/{name}" for name in sources.verilog)})
     manifest = {
         "fulgurite": 1,
         "name": build.name,
-        "overlay": design.name,
+        "overlay": bitstreams.stem(design, {}),
         "board": design.board.name,
+        "own": design.own,
         "changes": build.changes,
         "engines": design.engines,
         "tool": sources.tool,

@@ -5,13 +5,13 @@ from collections import defaultdict
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...design.boards import LARGEST_SHARE, read_board
+from ...design.boards import LARGEST_SHARE
 from .points import LATENCY, Values, label
 
 _MOST_LABELS, _MOST_TICKS = 24, 12
 
 
-def _against_luts(axes: Axes, rows: list[Values], board: str) -> None:
+def _against_luts(axes: Axes, rows: list[Values], board_luts: int) -> None:
     fronts = defaultdict(list)
     for row in sorted(rows, key=lambda row: (row["lut"], -row["cycles"])):
         if row["on_front"]:
@@ -29,7 +29,7 @@ def _against_luts(axes: Axes, rows: list[Values], board: str) -> None:
             sizes[label({"values": values}).replace(", ", "\n")] = row["lut"], row["cycles"]
     for name, at in list(sizes.items())[:_MOST_LABELS]:
         axes.annotate(name, at, (8, 6), textcoords="offset points", fontsize=8)
-    room = LARGEST_SHARE * read_board(board).capacity.lut
+    room = LARGEST_SHARE * board_luts
     if room < 1.5 * max(row["lut"] for row in rows):
         axes.axvline(room, color="0.3", linestyle="--", label=f"{LARGEST_SHARE:.0%} of the LUTs")
     axes.margins(x=0.15, y=0.15)
@@ -56,7 +56,7 @@ def draw(sweep: Values) -> list[Figure]:
     figure = Figure((10, 4.5), 110, layout="constrained")
     axes = figure.subplots()
     if whole := [row for row in rows if row["lut"] is not None]:
-        _against_luts(axes, whole, sweep["board"])
+        _against_luts(axes, whole, sweep["board_luts"])
     else:
         _against_an_axis(axes, rows)
     axes.set(ylabel="cycles", ylim=(0, None))

@@ -6,8 +6,9 @@ from typing import Any
 
 from ..._util.document import Block, table_of
 from ...design.boards import LARGEST_SHARE
+from ...design.fit import TITLES
 from ...flows.yosys import LONGEST_CELL_DELAY_NS
-from ..resources import COLUMNS, TITLES, fits
+from ..resources import COLUMNS, fits
 from .points import LATENCY, Point, Task, Values, works_of
 from .run import Results
 
@@ -49,13 +50,15 @@ def summarise(points: Sequence[Point], results: Results, *, resources: bool) -> 
         errors = (results.errors[task] for task in tasks if task in results.errors)
         rows.append(row | {"error": next(errors, None)})
     size = points[0].cycles.size
+    design = size.design()
     _judge(rows, size.board)
     return {
-        "overlay": size.overlay,
-        "board": size.board,
-        "engines": size.design().engines,
+        "overlay": design.name,
+        "board": design.board.name,
+        "board_luts": design.board.capacity.lut,
+        "engines": design.engines,
         "settings": {name: n for name, n in size.settings if name not in points[0].values},
-        "work": works_of(size.design())[points[0].cycles.work].title,
+        "work": works_of(design)[points[0].cycles.work].title,
         "missing_tool": results.missing_tool,
         "points": rows,
     }

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ...design import bitstreams
-from ...design.overlays import boards_of, configure
+from ...design.boards import read_board
+from ...design.overlays import configure, has_size
+from ...design.recipes import Recipe, split
 from ...errors import FulguriteError
 from ...overlay import Overlay, load
 from ...tax import power
@@ -19,11 +21,14 @@ from .checks import Outcome, attempt, outcomes
 FORMAT = 1
 KIND = "fulgurite selftest"
 OPENING = rf'{{\s*"kind": "{KIND}"'.encode()  # a pattern for the start of every report
+_OWN = "own"  # for a user's overlay or board, whose folder may be named after anything
 _PACKAGES = ("fulgurite", "pynq", "numpy", "cryptography")
 
 
 def _without_paths(name: str) -> str:
-    return "+".join(Path(part).resolve().name for part in name.split("+")) if "+" in name else name
+    base, folders = split(name)
+    file = Recipe.read(base).file
+    return "+".join([_OWN if file.own else file.name, *(Path(f).resolve().name for f in folders)])
 
 
 class Report:
@@ -33,6 +38,7 @@ class Report:
                 raise ValueError("a simulator has no power rail")
             power.sensor_of(rail)
         self.board, self.backend, self.quick, self.rail = board, backend, quick, rail
+        self._facts = read_board(board)
         self.complete = False
         self.totals = Counter(passed=0, failed=0, skipped=0)
         self._overlays: list[dict[str, Any]] = []
@@ -67,8 +73,8 @@ class Report:
             overlay.runner.pool.clear()  # contiguous memory is scarce
 
     def _lack(self, name: str) -> str | None:
-        if self.board not in boards_of(name):
-            return f"it has no size for {self.board}"
+        if not has_size(name, self.board):
+            return f"it has no size for {'this board' if self._facts.file.own else self.board}"
         if self.backend == "board":
             try:
                 bitstreams.find(configure(name, self.board), {})
@@ -80,7 +86,8 @@ class Report:
         content = {
             "kind": KIND,
             "format": FORMAT,
-            "board": self.board,
+            "board": _OWN if self._facts.file.own else self.board,
+            "part": self._facts.part,
             "backend": self.backend,
             "clock_source": "board" if self.backend == "board" else "assumed",
             "machine": platform.machine(),
