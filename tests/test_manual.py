@@ -14,8 +14,8 @@ from fulgurite.verify.benchmarks import benchmarks_of
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
-FOLLOWED_ELSEWHERE = DOCS / "guides" / "add-an-engine.md"  # by tests/design
-EXAMPLES = [p for p in PAGES if p != FOLLOWED_ELSEWHERE and "```python" in p.read_text()]
+FOLLOWED_ELSEWHERE = ("add-an-engine", "make-your-own-overlay")  # by tests/design
+EXAMPLES = [p for p in PAGES if p.stem not in FOLLOWED_ELSEWHERE and "```python" in p.read_text()]
 API = [
     name
     for page in sorted(DOCS.glob("api/*.md"))

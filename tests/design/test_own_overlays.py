@@ -21,6 +21,7 @@ from fulgurite.design.boards import read_board
 from fulgurite.design.engines import built_in
 from fulgurite.design.overlays import configure
 from fulgurite.flows.programs import FOR_FLATTENING
+from fulgurite.layouts.generate import generated_files
 from fulgurite.sim.top import top_header
 from fulgurite.verify.random_calls import sites
 
@@ -146,6 +147,8 @@ def test_every_engine_has_a_default_size_and_comes_after_those_that_it_needs():
 
 def test_engines_folders_are_found_from_the_file_even_below_a_plus(guide):
     guide()
+    for path, text in generated_files(Path("invert").resolve()).items():
+        path.write_text(text)
     write("c++/overlay.toml", r"engines = ['engines\invert']")
     shutil.move("invert", "c++/engines/invert")
     design = configure("c++")

@@ -80,5 +80,5 @@ def test_a_count_of_ultraram_that_is_no_number_is_named(tmp_path):
     kv260 = Path(__file__).parents[2] / "boards" / "kv260"
     file = shutil.copytree(kv260, tmp_path / "mine") / "board.toml"
     file.write_text(file.read_text().replace("uram = 64", 'uram = "64"'))
-    with pytest.raises(ValueError, match="`capacity.uram` is not a whole number"):
+    with pytest.raises(ValueError, match=r"`capacity\.uram` is not a whole number"):
         read_board(tmp_path / "mine")

@@ -7,8 +7,8 @@ from textwrap import indent
 from .._util.document import Block, Heading, markdown, table_of
 from ..benchmarks import APPLICATIONS
 from ..design.boards import DEFAULT_BOARD
-from ..design.fit import TITLES
 from ..design.engines import built_in
+from ..design.fit import TITLES
 from ..flows.gauge import LOWEST_MHZ
 from ..flows.yosys import LONGEST_CELL_DELAY_NS
 from ..tax import Curve

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from .._util.document import Block, Columns, Heading, table_of
 from ..design.boards import LARGEST_SHARE
-from ..design.fit import TITLES
 from ..design.engines import built_in
+from ..design.fit import TITLES
 from ..flows.gauge import LOWEST_MHZ
 from ..flows.streams import CLOCK_NS
 from ..flows.yosys import LONGEST_CELL_DELAY_NS
