@@ -8,6 +8,7 @@
 // Every mode is `cipher(input) ^ mask`. Blocks go round a ring of stages, one round a clock.
 // Rate: a block every ceil(rounds / stages) clocks; an XTS row costs one block more, its tweak.
 // Latency: rounds + 4 clocks. A command first expands its keys, in 2 * rounds + 2 clocks each.
+// gcm_ports.hpp draws what GCM adds.
 #pragma once
 
 namespace fulgurite {

@@ -35,6 +35,18 @@ class Decoder {
     if (!out_.start) out_.fault = platform::Fault::kBadCommand;
   }
 
+  // ECB on as many blocks as come: counts of zero wrap round.
+  void start_endless_ecb(unsigned key_slot) {
+    out_.start = true;
+    out_.job.mode = kEcb;
+    out_.job.decrypt = false;
+    out_.job.mixes_last = false;
+    out_.job.key_slot = key_slot;
+    out_.job.rows = 0;
+    out_.job.blocks = 0;
+    out_.job.tail = 0;
+  }
+
  private:
   static constexpr unsigned kOtherCommand = 7;
   static constexpr unsigned kMaxUnitBlocks = 1U << 20;  // IEEE 1619

@@ -164,5 +164,38 @@ struct Round {
   }
 };
 
+struct Gcm {
+  static constexpr unsigned kOpcode = 0x0f;
+  Bits<1> source_local;
+  Bits<1> destination_local;
+  Bits<32> source;
+  Bits<32> destination;
+  Bits<26> row_bytes;
+  Bits<24> rows;
+  Bits<32> source_stride;
+  Bits<32> destination_stride;
+  Bits<1> decrypt;
+  Bits<1> check_only;
+  Bits<1> resume;
+  Bits<2> key_slot;
+
+  static Gcm decode(const Wide<512>& words) {
+    Gcm fields;
+    fields.source_local = words.field<16, 1>();
+    fields.destination_local = words.field<17, 1>();
+    fields.source = words.field<32, 32>();
+    fields.destination = words.field<64, 32>();
+    fields.row_bytes = words.field<96, 26>();
+    fields.rows = words.field<128, 24>();
+    fields.source_stride = words.field<160, 32>();
+    fields.destination_stride = words.field<192, 32>();
+    fields.decrypt = words.field<256, 1>();
+    fields.check_only = words.field<257, 1>();
+    fields.resume = words.field<258, 1>();
+    fields.key_slot = words.field<264, 2>();
+    return fields;
+  }
+};
+
 }  // namespace aes
 }  // namespace fulgurite

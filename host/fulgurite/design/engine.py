@@ -48,6 +48,8 @@ class Engine:
         driver: Takes the overlay's runner, and returns what becomes `ol.<name>`.
         commands: The classes of its generated layout.
         parameters: Its sizes, each with the value that it has if the overlay's file gives none.
+        options: Parameters that switch a part on, each with the commands that it adds. One that
+            is not set stays out of `parameters`, and so leaves no trace in the logic.
         needs: The engines that an overlay's file must list with it.
         cost: Takes the parameters and gives a `Cost`, for `fulgurite fit`.
         checks: A `fulgurite.verify.Checks`, for the self-test, random calls and co-simulation.
@@ -61,6 +63,7 @@ class Engine:
     driver: Any
     commands: tuple[type[Command], ...] = ()
     parameters: Mapping[str, int] = field(default_factory=dict)
+    options: Mapping[str, tuple[type[Command], ...]] = field(default_factory=dict)
     needs: tuple[str, ...] = ()
     cost: Callable[[Parameters], Cost] | None = None
     checks: Any = None
@@ -71,6 +74,11 @@ class Engine:
     # Both follow from where the declaration was found.
     name: str = ""
     folder: Path | None = None  # of an added engine
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """The names that an overlay's file may set."""
+        return (*self.parameters, *self.options)
 
 
 def resolve(declared: Any) -> Any:

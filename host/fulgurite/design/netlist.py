@@ -105,14 +105,16 @@ class Netlist:
     def third_party(self, instance: ThirdParty) -> None:
         self._add(instance)
 
-    def wrap(self, name: str, header: str, cpp_type: str, *, member: str) -> None:
+    def wrap(
+        self, name: str, header: str, cpp_type: str, *, member: str, clear: str | None = None
+    ) -> None:
         """Replaces a module by one that holds it, and has all its pins below `member`."""
 
         def moved(pin: str) -> str:
             instance, rest = split_pin(pin)
             return f"{name}.{member}.{rest}" if instance == name else pin
 
-        self.instances[name] = Module(name, self.instances[name].group, header, cpp_type, None)
+        self.instances[name] = Module(name, self.instances[name].group, header, cpp_type, clear)
         self.wires = [Wire(moved(wire.source), moved(wire.sink)) for wire in self.wires]
         self.tied_off = list(map(moved, self.tied_off))
         for ports in (self.inputs, self.outputs):

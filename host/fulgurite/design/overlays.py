@@ -42,7 +42,7 @@ class Design:
     @property
     def command_names(self) -> dict[int, str]:
         """By opcode."""
-        kinds = commands_of(self.declarations.values())
+        kinds = commands_of(self.declarations.values(), self.parameters)
         return {kind.opcode_in(self.units): kind.__name__ for kind in kinds}
 
 
@@ -91,9 +91,10 @@ def configure(
     for engine in offered.values():
         defaults = {**engine.parameters, **defaults}
     title = "+".join([recipe.file.name, *(engine.name for engine in added)])
+    known = dict.fromkeys([*defaults, *(key for each in offered.values() for key in each.settings)])
     for key in overrides:
-        if key not in defaults:
-            raise ValueError(f"{title} has no parameter {key!r}, only {', '.join(defaults)}")
+        if key not in known:
+            raise ValueError(f"{title} has no parameter {key!r}, only {', '.join(known)}")
     changed = {key: _integer(key, value) for key, value in overrides.items()}
 
     if not set(engines or ()) <= set(offered):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from ..layouts.base import Command
 from ..layouts.dma import Copy
@@ -28,8 +29,12 @@ def banks_for(line_reads: int) -> int:
     return BANKS if line_reads <= 2 else 2 * BANKS if line_reads <= 4 else 4 * BANKS
 
 
-def commands_of(engines: Iterable[Engine]) -> list[type[Command]]:
-    return [Copy, Wipe, *(kind for engine in engines for kind in engine.commands)]
+def commands_of(engines: Iterable[Engine], parameters: Parameters) -> list[type[Command]]:
+    kinds: list[type[Command]] = [Copy, Wipe]
+    for engine in engines:
+        optional = [added for name, added in engine.options.items() if parameters.get(name)]
+        kinds += chain(engine.commands, *optional)
+    return kinds
 
 
 def allot_units(engines: Sequence[Engine]) -> dict[str, int]:
@@ -79,7 +84,7 @@ def build_netlist(
 
 
 def _add_control(platform: Socket, engines: Sequence[Engine], units: Mapping[str, int]) -> None:
-    opcodes = {kind.opcode_in(units) for kind in commands_of(engines)}
+    opcodes = {kind.opcode_in(units) for kind in commands_of(engines, platform.parameters)}
     used = {opcode >> 3 for opcode in opcodes}
     upper, lower = divmod(sum(1 << opcode for opcode in opcodes), 1 << 64)
     mask, requests = sum(1 << unit for unit in used), platform.requests

@@ -108,7 +108,7 @@ class Recipe:
             raise ValueError(
                 f"{self.title} has no size for {board.name}, only for {', '.join(self.sizes)}{cure}"
             )
-        declared = (name for each in (*engines, built_in()[CORE]) for name in each.parameters)
+        declared = (name for each in (*engines, built_in()[CORE]) for name in each.settings)
         known = {spelling(name): name for name in (*_OF_EVERY_OVERLAY, *declared)}
         for table in self.sizes.values():
             _numbers(table, known)
@@ -116,7 +116,7 @@ class Recipe:
 
 
 def _owner(parameter: str) -> str | None:
-    return next((name for name, each in built_in().items() if parameter in each.parameters), None)
+    return next((name for name, each in built_in().items() if parameter in each.settings), None)
 
 
 def _numbers(table: Table, known: Mapping[str, str]) -> dict[str, int]:

@@ -95,3 +95,22 @@ class Round(Command):
     decrypt: int = dataclasses.field(default=0, metadata=at_bits(256, 1))
     last: int = dataclasses.field(default=0, metadata=at_bits(257, 1))
     round_key: int = dataclasses.field(metadata=at_bits(320, 128))
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Gcm(Command):
+    """GCM on packets, which follow each other through the rows. A packet is a header, a nonce, associated data, text and a tag, and each starts a line of 16 bytes. The header gives the bytes of the next three, in 32 bits each. The text is turned, the tag is made or replaced by a verdict, and the rest is copied."""
+
+    OPCODE = 0x0f
+    source_local: int = dataclasses.field(default=0, metadata=at_bits(16, 1))
+    destination_local: int = dataclasses.field(default=0, metadata=at_bits(17, 1))
+    source: int = dataclasses.field(metadata=at_bits(32, 32))
+    destination: int = dataclasses.field(metadata=at_bits(64, 32))
+    row_bytes: int = dataclasses.field(metadata=at_bits(96, 26))
+    rows: int = dataclasses.field(default=1, metadata=at_bits(128, 24))
+    source_stride: int = dataclasses.field(default=0, metadata=at_bits(160, 32))
+    destination_stride: int = dataclasses.field(default=0, metadata=at_bits(192, 32))
+    decrypt: int = dataclasses.field(default=0, metadata=at_bits(256, 1))
+    check_only: int = dataclasses.field(default=0, metadata=at_bits(257, 1))
+    resume: int = dataclasses.field(default=0, metadata=at_bits(258, 1))
+    key_slot: int = dataclasses.field(metadata=at_bits(264, 2))

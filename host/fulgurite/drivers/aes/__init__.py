@@ -1,12 +1,22 @@
-"""`ol.aes`: ECB, CTR, XTS, XEX and single rounds."""
+"""`ol.aes`: GCM, ECB, CTR, XTS, XEX and single rounds."""
 
 from typing import Any
 
 from ..runner import Runner
+from .gcm import GcmCipher
 from .keys import AesKey, XtsKey, XtsSlots
 from .modes import CtrCipher, EcbCipher, XexCipher, XtsCipher, single_round
 
-__all__ = ["AesDriver", "CtrCipher", "EcbCipher", "XexCipher", "XtsCipher", "XtsKey", "XtsSlots"]
+__all__ = [
+    "AesDriver",
+    "CtrCipher",
+    "EcbCipher",
+    "GcmCipher",
+    "XexCipher",
+    "XtsCipher",
+    "XtsKey",
+    "XtsSlots",
+]
 
 
 class AesDriver:
@@ -17,6 +27,14 @@ class AesDriver:
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
+
+    def gcm(self, key: Any, *, check_first: bool = False) -> GcmCipher:
+        """AES-GCM and GMAC, with a key of 16, 24 or 32 bytes.
+
+        With `check_first`, decryption takes two passes, so that a forged packet's plaintext never
+        reaches even the driver's own buffer.
+        """
+        return GcmCipher(self._runner, AesKey(key), bool(check_first))
 
     def ecb(self, key: Any) -> EcbCipher:
         """The bare block cipher, with a key of 16, 24 or 32 bytes."""

@@ -130,3 +130,31 @@ struct __attribute__((packed, aligned(4))) fg_aes_round {
 };
 #define FG_AES_ROUND(...) \
   FG_COMMAND(struct fg_aes_round, .opcode = 0x0d, .rows = 1, __VA_ARGS__)
+
+// GCM on packets, which follow each other through the rows. A packet is a header, a nonce, associated data, text and a tag, and each starts a line of 16 bytes. The header gives the bytes of the next three, in 32 bits each. The text is turned, the tag is made or replaced by a verdict, and the rest is copied.
+struct __attribute__((packed, aligned(4))) fg_aes_gcm {
+  uint8_t opcode, wait;
+  uint64_t source_local : 1;
+  uint64_t destination_local : 1;
+  uint64_t : 14;
+  uint64_t source : 32;
+  uint64_t destination : 32;
+  uint64_t row_bytes : 26;
+  uint64_t : 6;
+  uint64_t rows : 24;
+  uint64_t : 8;
+  uint64_t source_stride : 32;
+  uint64_t destination_stride : 32;
+  uint64_t : 32;
+  uint64_t decrypt : 1;
+  uint64_t check_only : 1;
+  uint64_t resume : 1;
+  uint64_t : 5;
+  uint64_t key_slot : 2;
+  uint64_t : 64;
+  uint64_t : 64;
+  uint64_t : 64;
+  uint64_t : 54;
+};
+#define FG_AES_GCM(...) \
+  FG_COMMAND(struct fg_aes_gcm, .opcode = 0x0f, .rows = 1, __VA_ARGS__)
