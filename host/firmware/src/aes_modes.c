@@ -1,9 +1,9 @@
-// CTR and XTS, on ECB calls of up to sixteen blocks.
+// CTR, XTS and GCM, on ECB calls of up to sixteen blocks.
 #include <string.h>
 
 #include "aes_private.h"
 
-enum { kBatchBytes = SHORT_BYTES, kLongestUnit = 16 << 20 };
+enum { kBatchBytes = SHORT_BYTES, kLongestUnit = 16 << 20, kUsualNonceBytes = 12 };
 
 typedef struct {
   word at[4];
@@ -121,4 +121,66 @@ int fg_xts_encrypt(fg_xts* ctx, const void* tweak, const void* in, void* out, si
 
 int fg_xts_decrypt(fg_xts* ctx, const void* tweak, const void* in, void* out, size_t bytes) {
   return xts(ctx, true, tweak, in, out, bytes);
+}
+
+int fg_gcm_init(fg_gcm* ctx, const uint8_t* key, size_t key_bytes, fg_coupling coupling) {
+  memset(ctx->hash_key, 0, sizeof ctx->hash_key);
+  fg_aes_init(&ctx->aes, key, key_bytes, coupling);
+  return fg_aes_encrypt(&ctx->aes, ctx->hash_key, ctx->hash_key, sizeof ctx->hash_key);
+}
+
+void fg_gcm_wipe(fg_gcm* ctx) {
+  fg_aes_wipe(&ctx->aes);
+  explicit_bzero(ctx->hash_key, sizeof ctx->hash_key);
+}
+
+// Gives J0, and the mask of the tag.
+static int begin_gcm(fg_gcm* ctx, const fg_gcm_header* header, Block* first, Block* mask) {
+  if (header->nonce_bytes == 0) return FG_BAD_ARGUMENT;
+  if (header->nonce_bytes == kUsualNonceBytes) {
+    memcpy(first, header->nonce, kUsualNonceBytes);
+    first->at[3] = __builtin_bswap32(1);
+  } else {
+    fg_ghash(ctx->hash_key, NULL, 0, header->nonce, header->nonce_bytes, first);
+  }
+  return fg_aes_encrypt(&ctx->aes, first, mask, sizeof *mask);
+}
+
+// A hashed J0 is secret, so unlike make_counters this does not branch on a carry.
+static void count_from(fg_aes* ctx, const Block* first, const char* in, char* out, size_t bytes) {
+  Block stream[kBatchBytes / kBlockBytes];
+  word count = __builtin_bswap32(first->at[3]);
+  for (size_t done = 0; done < bytes; done += kBatchBytes) {
+    const size_t piece = smaller(bytes - done, kBatchBytes);
+    const size_t blocks = (piece + kBlockBytes - 1) / kBlockBytes;
+    for (size_t i = 0; i < blocks; ++i) {
+      stream[i] = (Block){{first->at[0], first->at[1], first->at[2], __builtin_bswap32(++count)}};
+    }
+    fg_aes_encrypt(ctx, stream, stream, blocks * kBlockBytes);
+    add(out + done, in + done, stream, piece);
+  }
+}
+
+int fg_gcm_encrypt(fg_gcm* ctx, const fg_gcm_header* header, const void* in, void* out,
+                   size_t bytes, uint8_t tag[16]) {
+  Block first, mask, digest;
+  if (begin_gcm(ctx, header, &first, &mask)) return FG_BAD_ARGUMENT;
+  count_from(&ctx->aes, &first, in, out, bytes);
+  fg_ghash(ctx->hash_key, header->associated, header->associated_bytes, out, bytes, &digest);
+  add(tag, &digest, &mask, sizeof digest);
+  return 0;
+}
+
+int fg_gcm_decrypt(fg_gcm* ctx, const fg_gcm_header* header, const void* in, void* out,
+                   size_t bytes, const uint8_t tag[16]) {
+  Block first, mask, digest, given;
+  if (begin_gcm(ctx, header, &first, &mask)) return FG_BAD_ARGUMENT;
+  fg_ghash(ctx->hash_key, header->associated, header->associated_bytes, in, bytes, &digest);
+  memcpy(&given, tag, sizeof given);
+  word difference = 0;
+  for (int i = 0; i < 4; ++i) difference |= given.at[i] ^ digest.at[i] ^ mask.at[i];
+  __asm__ volatile("" : "+r"(difference));  // or the compiler might stop at the first wrong word
+  if (difference) return FG_BAD_TAG;
+  count_from(&ctx->aes, &first, in, out, bytes);
+  return 0;
 }

@@ -31,6 +31,10 @@ int fg_aes_in_pieces(fg_aes* ctx, const char* in, char* out, size_t bytes, bool 
 int fg_aes_through_stack(fg_aes* ctx, const void* in, void* out, size_t bytes,
                          fg_aes_function function);
 
+// GHASH of two strings, each padded to whole blocks, and then of their lengths.
+void fg_ghash(const void* hash_key, const void* first, size_t first_bytes, const void* second,
+              size_t second_bytes, void* digest);
+
 static inline bool hardware_takes(size_t key_bytes, fg_coupling coupling) {
   const uint32_t longest = FG_FIELD(fg_features, FG_RISCV_CORE_FEATURES_AES);
   return key_bytes % 8 == 0 && key_bytes / 8 - 2 < longest && has_coupling(coupling);

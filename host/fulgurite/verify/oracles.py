@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
@@ -17,6 +18,11 @@ from numpy.typing import ArrayLike, NDArray
 def aes_encrypt(key: bytes, mode: Any, data: bytes) -> bytes:
     encryptor = Cipher(algorithms.AES(key), mode).encryptor()
     return bytes(encryptor.update(data) + encryptor.finalize())
+
+
+def gcm_encrypt(key: bytes, nonce: bytes, data: bytes, associated: bytes) -> bytes:
+    """OpenSSL takes nonces of 8 to 128 bytes."""
+    return bytes(AESGCM(key).encrypt(nonce, data, associated))
 
 
 def xts_encrypt(key: bytes, data: bytes, sector: int, sector_size: int) -> bytes:

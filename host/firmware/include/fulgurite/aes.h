@@ -1,4 +1,4 @@
-// AES-128, -192 and -256 in ECB, CTR and XTS, through any coupling.
+// AES-128, -192 and -256 in ECB, CTR, XTS and GCM, through any coupling.
 //
 // Buffers may have any alignment. `out` may be `in`, but must not otherwise overlap it. Any task
 // may use any context at any time: a context holds its key, and reloads it when it must.
@@ -49,3 +49,27 @@ void fg_xts_wipe(fg_xts* ctx);
 // in little-endian order: (uint64_t[2]){sector}.
 int fg_xts_encrypt(fg_xts* ctx, const void* tweak, const void* in, void* out, size_t bytes);
 int fg_xts_decrypt(fg_xts* ctx, const void* tweak, const void* in, void* out, size_t bytes);
+
+typedef struct {
+  fg_aes aes;
+  uint32_t hash_key[4];
+} fg_gcm;
+
+// What a packet has beside its text. Never use a nonce twice under one key.
+typedef struct {
+  const void* nonce;
+  size_t nonce_bytes;  // 12 as a rule, and at least 1
+  const void* associated;
+  size_t associated_bytes;
+} fg_gcm_header;
+
+int fg_gcm_init(fg_gcm* ctx, const uint8_t* key, size_t key_bytes, fg_coupling coupling);
+void fg_gcm_wipe(fg_gcm* ctx);
+
+// Any length. With no text, the tag is the GMAC of the associated data.
+int fg_gcm_encrypt(fg_gcm* ctx, const fg_gcm_header* header, const void* in, void* out,
+                   size_t bytes, uint8_t tag[16]);
+
+// Checks the tag first. If that is wrong, it returns FG_BAD_TAG and leaves `out` as it was.
+int fg_gcm_decrypt(fg_gcm* ctx, const fg_gcm_header* header, const void* in, void* out,
+                   size_t bytes, const uint8_t tag[16]);

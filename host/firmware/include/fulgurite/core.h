@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 // Functions that can fail return 0, or one of these.
-enum { FG_BAD_ARGUMENT = -1, FG_NO_ROOM = -2 };
+enum { FG_BAD_ARGUMENT = -1, FG_NO_ROOM = -2, FG_BAD_TAG = -3 };
 
 typedef enum {
   FG_SOFTWARE,
