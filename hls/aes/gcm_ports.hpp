@@ -5,8 +5,9 @@
 //             |                                                        v  |
 //             '------------------ J0 of an unusual nonce ------------- Ghash
 //
-// layout.rdl says how a packet lies in lines. Each line in gives one out, at the ring's rate, and a
-// packet's lengths take the place of one more. Other modes pass by, and lose no clock.
+// A packet is a header with three lengths, then nonce, associated data, text and tag, and each
+// starts a line. Each line in gives one out, at the ring's rate, and GHASH's lengths take the place
+// of one more. Other modes pass by, and lose no clock.
 #pragma once
 
 #include "../common/ram.hpp"

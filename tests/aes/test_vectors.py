@@ -1,7 +1,11 @@
-"""Published vectors: NIST's for ECB and XTS, RFC 3686's for CTR."""
+"""Published vectors: NIST's for ECB, XTS and GCM, RFC 3686's for CTR, and Wycheproof's."""
+
+import json
 
 import pytest
 from cryptography_vectors import open_vector_file
+
+from fulgurite import InvalidTag
 
 ECB_KINDS = ("GFSbox", "KeySbox", "MMT", "VarKey", "VarTxt")
 
@@ -14,8 +18,10 @@ def vectors(name):
             field, _, value = line.partition(" = ")
             if line.startswith("["):
                 direction = line.strip("[]").lower()
-            elif field == "COUNT":
+            elif field.upper() == "COUNT":
                 records.append({"direction": direction})
+            elif line == "FAIL":
+                records[-1]["fail"] = True
             elif value and not line.startswith("#"):
                 records[-1][field.lower()] = value
     return records
@@ -57,3 +63,61 @@ def test_rfc_3686_ctr_vectors(ol, bits):
     for record in records:
         cipher = ol.aes.ctr(bytes.fromhex(record["key"]))
         check(cipher, record, "plaintext", "ciphertext", bytes.fromhex(record["iv"]))
+
+
+def hex_fields(record, *names):
+    return (bytes.fromhex(record.get(name, "")) for name in names)
+
+
+@pytest.mark.parametrize("bits", [128, 192, 256])
+@pytest.mark.parametrize("kind", ["EncryptExtIV", "Decrypt"])
+def test_every_nist_gcm_vector(ol, kind, bits):
+    """Our tags have 16 bytes, so a shorter one is compared with the start of ours."""
+    records = vectors(f"GCM/gcm{kind}{bits}.rsp")
+    assert len(records) == 7875
+    for record in records:
+        key, nonce, plain, text, extra, tag = hex_fields(
+            record, "key", "iv", "pt", "ct", "aad", "tag"
+        )
+        gcm, is_good = ol.aes.gcm(key), "fail" not in record
+        if kind == "Decrypt" and len(tag) == 16:
+            opened = gcm.decrypt_many([(nonce, text + tag, extra)], none_if_bad=True)
+            assert opened == [plain if is_good else None], record
+            continue
+        if not is_good:  # the file has no plaintext, but encryption undoes itself
+            plain = gcm.encrypt(nonce, text)[:-16]
+        assert gcm.encrypt(nonce, plain, extra).startswith(text + tag) == is_good, record
+
+
+def wycheproof(path):
+    return [test for group in json.loads(path.read_text())["testGroups"] for test in group["tests"]]
+
+
+def test_wycheproofs_gcm_vectors(ol, public_data):
+    tests = wycheproof(public_data("wycheproof/aes_gcm_test.json"))
+    assert len(tests) >= 316
+    for test in tests:
+        key, nonce, plain, text, extra, tag = hex_fields(
+            test, "key", "iv", "msg", "ct", "aad", "tag"
+        )
+        gcm = ol.aes.gcm(key)
+        if test["result"] == "valid":
+            assert gcm.encrypt(nonce, plain, extra) == text + tag, test
+            assert gcm.decrypt(nonce, text + tag, extra) == plain, test
+        else:
+            with pytest.raises(InvalidTag if nonce else ValueError):
+                gcm.decrypt(nonce, text + tag, extra)
+
+
+def test_wycheproofs_gmac_vectors(ol, public_data):
+    tests = wycheproof(public_data("wycheproof/aes_gmac_test.json"))
+    assert len(tests) >= 414
+    for test in tests:
+        key, nonce, data, tag = hex_fields(test, "key", "iv", "msg", "tag")
+        gcm = ol.aes.gcm(key)
+        if test["result"] == "valid":
+            assert gcm.mac(nonce, data) == tag, test
+            gcm.verify(nonce, data, tag)
+        else:
+            with pytest.raises(InvalidTag):
+                gcm.verify(nonce, data, tag)

@@ -41,7 +41,7 @@ FLAGS = [
     "-fno-sanitize-coverage=trace-cmp",
 ]
 # Every engine's decoder in one overlay, at the size that compiles soonest.
-SIZES = {"core": 0, "aes_stages": 1, "conv_pixels": 1, "conv_dsps": 48, "bfus": 1}
+SIZES = {"core": 0, "aes_stages": 1, "aes_gcm": 1, "conv_pixels": 1, "conv_dsps": 48, "bfus": 1}
 SIZES |= {"scratchpad_kib": 32, "conv_weight_kib": 32, "max_degree": 1024, "word_bits": 30}
 
 SLOTS = [np.random.default_rng(slot).bytes(32) for slot in range(KEY_SLOTS)]

@@ -17,6 +17,9 @@ from ..verify.measurement import Jobs, Measurement
 
 _SHORT_BYTES = 8 << 10
 _SHORT_TARGETS = {"kv260": 0.085, "pynq-z2": 0.15}  # cycles a byte
+_GCM_TARGETS = {"kv260": 0.095, "pynq-z2": 0.16}
+_GCM_LUTS = 6000
+_PACKET_BYTES, _PACKETS = 1500, 64
 _LONG_BYTES = 1 << 20
 _SECTOR_BYTES = 512
 _CAPPED_BYTES = 12
@@ -71,6 +74,31 @@ def _many_sectors(overlay: Overlay, bits: int) -> Measurement:
         at_least=90,
         limit=100,
     )
+
+
+def _gcm(overlay: Overlay) -> list[Measurement]:
+    """Packets have a nonce of 12 bytes and 13 of associated data, as TLS 1.2's records do."""
+    rng = np.random.default_rng(0)
+    key, rows = rng.bytes(16), []
+
+    def note(work: str, size: int, agrees: bool, target: float | None = None) -> None:
+        require_agreement(agrees, "OpenSSL")
+        cycles, limit = overlay.last_run.cycles, 1 / _bus_bytes(overlay)
+        row = partial(Measurement, f"AES-128-GCM {work}", overlay.name, overlay.board, limit=limit)
+        rows.append(row(value=cycles / size, unit="cycles a byte", cycles=cycles, at_most=target))
+
+    gcm, target = overlay.aes.gcm(key), _GCM_TARGETS.get(overlay.board)
+    nonce, data, extra = map(rng.bytes, (12, _SHORT_BYTES, 13))
+    sealed = oracles.gcm_encrypt(key, nonce, data, extra)
+    note("encrypt, 8 KiB", len(data), gcm.encrypt(nonce, data, extra) == sealed, target)
+    note("decrypt, 8 KiB", len(data), gcm.decrypt(nonce, sealed, extra) == data, target)
+    opened = overlay.aes.gcm(key, check_first=True).decrypt(nonce, sealed, extra)
+    note("decrypt with check_first, 8 KiB", len(data), opened == data)
+
+    packets = [tuple(map(rng.bytes, (12, _PACKET_BYTES, 13))) for _ in range(_PACKETS)]
+    agrees = gcm.encrypt_many(packets) == [oracles.gcm_encrypt(key, *each) for each in packets]
+    note(f"encrypt, {_PACKETS} packets of 1,500 bytes", _PACKETS * _PACKET_BYTES, agrees)
+    return rows
 
 
 def _beside_other_traffic(overlay: Overlay) -> Measurement:
@@ -135,6 +163,7 @@ def jobs(overlay: Overlay) -> Jobs:
     return {
         "XTS, 8 KiB": lambda: _short_unit(overlay),
         "XTS, 1 MiB": lambda: [_many_sectors(overlay, bits) for bits in (128, 256)],
+        **({"GCM": lambda: _gcm(overlay)} if overlay.parameters.get("aes_gcm") else {}),
     }
 
 
@@ -175,6 +204,15 @@ BENCHMARKS = Benchmarks(
             "XTS-256 both ways, {bus_bytes} bytes a cycle",
             lut_at_most={"pynq-z2": 15_000, "kv260": 28_000},
             peers={"kv260": "Vitis Libraries 67,270 LUTs"},
+            parameters={"aes_gcm": 0},
+        ),
+        Footprint(
+            "crypto",
+            "what GCM adds to that",
+            "aes-gcm",
+            self_contained=False,
+            lut_at_most=dict.fromkeys(_GCM_TARGETS, _GCM_LUTS),
+            beyond={"aes_gcm": 0},
         ),
     ),
     works={"aes": Work("AES-256-XTS, 64 KiB in 512-byte sectors", ("aes_stages",), _sweep_work)},

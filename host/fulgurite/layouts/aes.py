@@ -99,7 +99,7 @@ class Round(Command):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Gcm(Command):
-    """GCM on packets, which follow each other through the rows. A packet is a header, a nonce, associated data, text and a tag, and each starts a line of 16 bytes. The header gives the bytes of the next three, in 32 bits each. The text is turned, the tag is made or replaced by a verdict, and the rest is copied."""
+    """GCM on a stream of packets, laid out as the datasheet says. Each row starts a line."""
 
     OPCODE = 0x0f
     source_local: int = dataclasses.field(default=0, metadata=at_bits(16, 1))

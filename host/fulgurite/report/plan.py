@@ -5,7 +5,7 @@ given. Any other is long or noisy, and is shown with the commit and date of its 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -111,7 +111,7 @@ def _synthesised(
 def _footprints(engine: str, home: str) -> Iterator[Figure]:
     for row in benchmarks_of(built_in()[engine]).footprints or [Footprint(home, "alone")]:
         for board in boards_of(row.overlay):
-            design = configure(row.overlay, board, engines=[engine])
+            design = configure(row.overlay, board, engines=[engine], **row.parameters)
             work = row.work.format(
                 bus_bytes=design.parameters["bus_bits"] // 8, **design.parameters
             )
@@ -122,7 +122,13 @@ def _footprints(engine: str, home: str) -> Iterator[Figure]:
                 "peer": row.peers.get(board, ""),
                 "self_contained": row.self_contained,
             }
-            yield _synthesised("engines", f"{row.name or engine}/{board}", labels, design, engine)
+            figure = _synthesised(
+                "engines", f"{row.name or engine}/{board}", labels, design, engine
+            )
+            if row.beyond:
+                base = configure(row.overlay, board, engines=[engine], **row.beyond)
+                figure = replace(figure, measure=partial(resources.excess, design, base, engine))
+            yield figure
 
 
 def _clock_checks(homes: dict[str, str]) -> Iterator[Figure]:

@@ -22,6 +22,12 @@ def measure(design: Design, only: str | None = None) -> dict[str, Any]:
     return used | delay | {"tools": programs.versions(programs.BAMBU, programs.YOSYS)}
 
 
+def excess(design: Design, base: Design, only: str) -> dict[str, Any]:
+    """What a group takes in `design`, less what it takes in `base`."""
+    used, before = measure(design, only), measure(base, only)
+    return used | {name: used[name] - before[name] for name in TITLES}
+
+
 def shares(used: Mapping[str, Any], board: str) -> dict[str, float]:
     return {
         name: used[name] / room if room else math.inf if used[name] else 0

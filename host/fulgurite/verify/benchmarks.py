@@ -26,6 +26,8 @@ class Footprint:
     work: str  # may name the overlay's parameters and `bus_bytes`, in braces
     name: str = ""  # of the figure, if not the engine's
     self_contained: bool = True  # its jobs need no other engine
+    parameters: Mapping[str, int] = field(default_factory=dict)  # in place of the overlay's
+    beyond: Mapping[str, int] = field(default_factory=dict)  # counts only the excess over this size
     # Each of these is by board.
     lut_at_most: Mapping[str, int] = field(default_factory=dict)
     dsp_at_most: Mapping[str, int] = field(default_factory=dict)

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import modes
 
-from ...drivers.aes import XexCipher, XtsCipher
-from ...layouts.aes import Ecb, Xts
+from ...commands import CommandList
+from ...drivers.aes import GcmCipher, XexCipher, XtsCipher
+from ...errors import InvalidTag
+from ...layouts.aes import Ecb, Gcm, Xts
+from ...layouts.platform import KeyKind
 from ...overlay import Overlay
 from .. import oracles
 from ..answer import Answer
 from ..checks import Checks
 from ..dice import Dice, at_any_address
-from ..expect import expect_equal, expect_fault
+from ..expect import expect_equal, expect_fault, expect_stop
 
 # Appendix C. The key's bytes count up from zero.
 _PLAINTEXT = bytes.fromhex("00112233445566778899aabbccddeeff")
@@ -23,6 +26,38 @@ _CIPHERTEXTS = {
     192: bytes.fromhex("dda97ca4864cdfe06eaf70a0ec0d7191"),
     256: bytes.fromhex("8ea2b7ca516745bfeafc49904b496089"),
 }
+# Test case 2 of GCM's specification, by McGrew and Viega: key, nonce and plaintext are zeros.
+_GCM_OF_ZEROS = bytes.fromhex("0388dace60b6a392f328c2b971b2fe78ab6e47d42cec13bdf53a67b21257bddf")
+
+
+def _has_gcm(overlay: Overlay) -> bool:
+    return bool(overlay.parameters.get("aes_gcm"))
+
+
+def _opened(cipher: GcmCipher, nonce: bytes, sealed: bytes, associated: bytes) -> bytes:
+    try:
+        return bytes(cipher.decrypt(nonce, sealed, associated))
+    except InvalidTag:
+        return b"refused"
+
+
+def _forged(sealed: bytes, byte: int = -1) -> bytes:
+    changed = bytearray(sealed)
+    changed[byte] ^= 1
+    return bytes(changed)
+
+
+def _gcm_answers(overlay: Overlay, rng: np.random.Generator) -> Iterator[Answer]:
+    zeros = partial(overlay.aes.gcm(bytes(16)).encrypt, bytes(12), bytes(16))
+    yield Answer("AES-128-GCM encrypt, test case 2", zeros, _GCM_OF_ZEROS)
+
+    key, nonce, data, associated = map(rng.bytes, (32, 60, 1500, 21))
+    gcm, sealed = overlay.aes.gcm(key), oracles.gcm_encrypt(key, nonce, data, associated)
+    name = "AES-256-GCM {}, 1,500 bytes under a long nonce"
+    yield Answer(name.format("encrypt"), partial(gcm.encrypt, nonce, data, associated), sealed)
+    yield Answer(name.format("decrypt"), partial(_opened, gcm, nonce, sealed, associated), data)
+    forgery = partial(_opened, gcm, nonce, _forged(sealed), associated)
+    yield Answer(name.format("forgery"), forgery, b"refused")
 
 
 def answers(overlay: Overlay) -> Iterator[Answer]:
@@ -42,6 +77,8 @@ def answers(overlay: Overlay) -> Iterator[Answer]:
         name = f"AES-{bits}-XTS {{}}, {count} sectors of {size} bytes"
         yield Answer(name.format("encrypt"), partial(xts.encrypt, data, first, size), stored)
         yield Answer(name.format("decrypt"), partial(xts.decrypt, stored, first, size), data)
+    if _has_gcm(overlay):
+        yield from _gcm_answers(overlay, rng)
 
 
 def _exercise_key_size(overlay: Overlay, rng: np.random.Generator, key_bytes: int) -> None:
@@ -65,16 +102,45 @@ def _exercise_key_size(overlay: Overlay, rng: np.random.Generator, key_bytes: in
             expect_equal(mode, cipher.decrypt(encrypted, sector, sector_size), data)
 
 
+def _exercise_gcm(overlay: Overlay, rng: np.random.Generator, key: bytes, long_bytes: int) -> None:
+    sizes = (12, 0, 0), (12, 33, 16), (8, 16, 0), (33, 0, 5), (12, long_bytes, 13)
+    messages = [(rng.bytes(n), rng.bytes(text), rng.bytes(extra)) for n, text, extra in sizes]
+    sealed = overlay.aes.gcm(key).encrypt_many(messages)
+    expect_equal("GCM", sealed, [oracles.gcm_encrypt(key, *message) for message in messages])
+    sealed[0] = _forged(sealed[0])
+    received = [
+        (nonce, text, extra) for (nonce, _, extra), text in zip(messages, sealed, strict=True)
+    ]
+    opened = overlay.aes.gcm(key, check_first=True).decrypt_many(received, none_if_bad=True)
+    expect_equal("GCM", opened, [None, *(text for _, text, _ in messages[1:])])
+
+    buffer = overlay.runner.allocate(50 + 16)  # in place, a packet is three commands
+    overlay.aes.gcm(key).encrypt(bytes(9), buffer[:50], out=buffer)
+    expect_equal("GCM", bytes(buffer), oracles.gcm_encrypt(key, bytes(9), bytes(50), b""))
+
+
+def _packet_without_a_nonce(overlay: Overlay) -> None:
+    with overlay.runner.call() as call:
+        at, commands = call.buffer(32).device_address, CommandList()
+        slot = call.load_key(bytes(16), KeyKind.AES128)
+        commands.add(Gcm(source=at, destination=at, row_bytes=32, key_slot=slot))
+        call.run(commands)
+
+
 def exercise(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:
     buffer = overlay.runner.allocate(64)
     places = {"source": int(buffer.device_address), "destination": int(buffer.device_address)}
     expect_fault(overlay, Ecb(**places, row_bytes=64, key_slot=0), "bad_key")
     short_unit = Xts(**places, row_bytes=15, key_slot=0, tweak_slot=1, tweak=0)
     expect_fault(overlay, short_unit, "bad_command")
+    if _has_gcm(overlay):
+        expect_stop("GCM without a nonce", partial(_packet_without_a_nonce, overlay), "bad_command")
 
     for _ in range(5 if full else 1):
         for key_bytes in (16, 24, 32):
             _exercise_key_size(overlay, rng, key_bytes)
+            if _has_gcm(overlay):
+                _exercise_gcm(overlay, rng, rng.bytes(key_bytes), 6000 if full else 300)
         for one_round in (overlay.aes.encrypt_round, overlay.aes.decrypt_round):
             for last in (False, True):
                 one_round(rng.bytes(16 * 20), rng.bytes(16), last=last)
@@ -126,4 +192,19 @@ def xex(overlay: Overlay, dice: Dice) -> Answer:
     return _either_way(overlay, dice, overlay.aes.xex(key), plain, encrypted, sector=sector)
 
 
-CHECKS = Checks(answers=answers, exercise=exercise, trials=(ecb, ctr, xts, xex))
+def gcm(overlay: Overlay, dice: Dice) -> Answer:
+    if not _has_gcm(overlay):
+        return ctr(overlay, dice)
+    key, nonce = _key(dice), dice.secret_bytes(dice.pick((12, 12, dice.number(8, 128))))
+    plain, associated = (dice.secret_bytes(dice.size(0, most)) for most in (6000, 300))
+    sealed = oracles.gcm_encrypt(key, nonce, plain, associated)
+    cipher = overlay.aes.gcm(key, check_first=dice.flip())
+    if dice.number(0, 4) == 0:
+        forged = _forged(sealed, int(dice.secret_numbers(0, len(sealed) - 1, 1)[0]))
+        return Answer("a forgery", partial(_opened, cipher, nonce, forged, associated), b"refused")
+    way, data, expected = dice.pick((("encrypt", plain, sealed), ("decrypt", sealed, plain)))
+    call = partial(getattr(cipher, way), nonce, associated_data=associated)
+    return at_any_address(overlay, dice, f"{way} {len(data)} bytes", call, data, expected)
+
+
+CHECKS = Checks(answers=answers, exercise=exercise, trials=(ecb, ctr, xts, xex, gcm))

@@ -161,10 +161,16 @@ int main(void) {{
 _AES = """fg_aes aes;
   const int failed = fg_aes_init(&aes, key.data, key.bytes, coupling) ||
                      (choices[3] ? fg_aes_decrypt : fg_aes_encrypt)(&aes, from, to, text.bytes);"""
+# The nonce, whose length is the last choice, and the associated data both start the text.
+_GCM = """fg_gcm gcm;
+  const fg_gcm_header header = {from, choices[3], from, text.bytes / 2};
+  const int failed = fg_gcm_init(&gcm, key.data, key.bytes, coupling) ||
+                     fg_gcm_encrypt(&gcm, &header, from, to, text.bytes, to + text.bytes) ||
+                     fg_gcm_decrypt(&gcm, &header, to, to, text.bytes, to + text.bytes);"""
 _SHA3 = "const int failed = fg_sha3(from, text.bytes, to, 8 * result.bytes, coupling);"
 
 
-@functools.lru_cache(2)
+@functools.lru_cache(3)
 def _compiled(cpu: RiscvDriver, work: str) -> Program:
     return cpu.compile(text=_PROGRAM.format(couplings=", ".join(COUPLINGS), work=work))
 
@@ -193,10 +199,18 @@ def aes(overlay: Overlay, dice: Dice) -> Answer:
     return _answer(overlay, dice, _AES, key, plain, encrypted)
 
 
+def gcm(overlay: Overlay, dice: Dice) -> Answer:
+    """There and back, so the result is the plaintext and its tag."""
+    key, nonce_bytes = dice.secret_bytes(dice.pick((16, 24, 32))), dice.pick((12, 8, 17))
+    plain = dice.secret_bytes(dice.size(17, 300 if overlay.parameters["core_aes_stages"] else 32))
+    tag = oracles.gcm_encrypt(key, plain[:nonce_bytes], plain, plain[: len(plain) // 2])[-16:]
+    return _answer(overlay, dice, _GCM, key, plain, plain + tag, way=nonce_bytes)
+
+
 def sha3(overlay: Overlay, dice: Dice) -> Answer:
     text = dice.secret_bytes(dice.size(0, 380 if overlay.parameters["core_keccak"] else 70))
     digest = hashlib.new(f"sha3_{dice.pick((224, 256, 384, 512))}", text).digest()
     return _answer(overlay, dice, _SHA3, b"", text, digest)
 
 
-CHECKS = Checks(answers=answers, exercise=exercise, trials=(aes, aes, sha3), weight=0.5)
+CHECKS = Checks(answers=answers, exercise=exercise, trials=(aes, aes, gcm, sha3), weight=0.5)

@@ -131,7 +131,7 @@ struct __attribute__((packed, aligned(4))) fg_aes_round {
 #define FG_AES_ROUND(...) \
   FG_COMMAND(struct fg_aes_round, .opcode = 0x0d, .rows = 1, __VA_ARGS__)
 
-// GCM on packets, which follow each other through the rows. A packet is a header, a nonce, associated data, text and a tag, and each starts a line of 16 bytes. The header gives the bytes of the next three, in 32 bits each. The text is turned, the tag is made or replaced by a verdict, and the rest is copied.
+// GCM on a stream of packets, laid out as the datasheet says. Each row starts a line.
 struct __attribute__((packed, aligned(4))) fg_aes_gcm {
   uint8_t opcode, wait;
   uint64_t source_local : 1;
