@@ -210,7 +210,6 @@ BENCHMARKS = Benchmarks(
             "crypto",
             "what GCM adds to that",
             "aes-gcm",
-            self_contained=False,
             lut_at_most=dict.fromkeys(_GCM_TARGETS, _GCM_LUTS),
             beyond={"aes_gcm": 0},
         ),

@@ -59,7 +59,11 @@ def _per(speed: float | None, used: _Row | None, resource: str) -> float | None:
 def rows(report: dict[str, Any]) -> Iterator[_Row]:
     overlays = {(row["overlay"], row["board"]): row for row in report["overlays"]}
     complete = (row for row in report["engines"] if row["self_contained"])
-    engines = {(row["engine"], row["overlay"], row["board"]): row for row in complete}
+    engines: dict[tuple[str | None, str, str], _Row] = {}
+    for part in complete:  # a further row counts what an option adds
+        key = part["engine"], part["overlay"], part["board"]
+        first = engines.get(key, {"lut": 0, "stale": False})
+        engines[key] = {"lut": first["lut"] + part["lut"], "stale": first["stale"] or part["stale"]}
     for row in (*report["speed"], *report["applications"]):
         share, (a_cycle, unit) = share_of_limit(row), _a_cycle(row) or (None, None)
         if share is None and a_cycle is None:

@@ -127,7 +127,8 @@ def _footprints(engine: str, home: str) -> Iterator[Figure]:
             )
             if row.beyond:
                 base = configure(row.overlay, board, engines=[engine], **row.beyond)
-                figure = replace(figure, measure=partial(resources.excess, design, base, engine))
+                excess = partial(resources.excess, design, base, engine)
+                figure = replace(figure, measure=excess, design=None)
             yield figure
 
 
