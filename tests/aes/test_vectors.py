@@ -69,6 +69,7 @@ def hex_fields(record, *names):
     return (bytes.fromhex(record.get(name, "")) for name in names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bits", [128, 192, 256])
 @pytest.mark.parametrize("kind", ["EncryptExtIV", "Decrypt"])
 def test_every_nist_gcm_vector(ol, kind, bits):
