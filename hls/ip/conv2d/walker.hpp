@@ -102,7 +102,7 @@ class Walker {
     }
     if (ends_window) {
       walking_ = !in_last_column();
-      corner_ += kStride * kGroups;
+      corner_ += std::uint64_t{kStride} * kGroups;
       corner_x_ += kStride;
       spare_columns_ -= kStride;
     }
