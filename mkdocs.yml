@@ -96,6 +96,7 @@ nav:
       - api/ntt.md
       - api/ckks.md
       - api/riscv.md
+      - api/blocks.md
       - api/tax.md
       - api/engines.md
       - api/errors.md

@@ -15,6 +15,7 @@ from fulgurite._util.paths import ROOT  # noqa: PLC2701
 from fulgurite.design.blocks import configure_block
 from fulgurite.sim.block import NativeBench
 from fulgurite.sim.player import in_beats
+from fulgurite.verify import oracles
 
 EXAMPLE = ROOT / "examples" / "xts-behind-dma"
 BLOCK_AT, DMA_AT = 0x4000_0000, 0x4040_0000
@@ -26,8 +27,8 @@ HALTED, IDLE = 1, 2
 class Board:
     """A transfer ends only with TLAST, and TUSER goes nowhere."""
 
-    def __init__(self):
-        self.block = NativeBench(configure_block("aes-xts"), (20, 20))
+    def __init__(self, name):
+        self.block, self.beats_sent = NativeBench(configure_block(name), (20, 20)), 0
         self.dma = {SENDING + STATUS: HALTED, RECEIVING + STATUS: HALTED}
         self.buffers = {}
 
@@ -36,8 +37,8 @@ class Board:
 
     def allocate(self, shape, dtype):
         address = 0x1000_0000 + (len(self.buffers) << 20)
-        self.buffers[address] = np.zeros(shape, dtype)
-        memory = self.buffers[address]
+        memory = np.zeros(shape, dtype)
+        self.buffers[address] = memory.reshape(-1).view(np.uint8)
         return PynqBuffer(shape, dtype, memory, device_address=address, coherent=True, bo=None)
 
     def read_registers(self, address, _length):
@@ -58,23 +59,29 @@ class Board:
         if offset == SENDING + LENGTH:
             sent = self.buffers[self.dma[SENDING + ADDRESS]][:value]
             self.block.send(in_beats(sent.tobytes().hex(), self.block.in_bytes))
+            self.beats_sent += -(-value // self.block.in_bytes)
+            self.block.wait_until_taken(self.beats_sent)
+            self.dma[SENDING + STATUS] = IDLE
+        if offset == SENDING + LENGTH and RECEIVING + LENGTH in self.dma:
             result = self.block.receive()
             length = sum(result.keep)
             assert length <= self.dma[RECEIVING + LENGTH]
             self.buffers[self.dma[RECEIVING + ADDRESS]][:length] = list(result.data[:length])
-            self.dma |= {SENDING + STATUS: IDLE, RECEIVING + STATUS: IDLE}
+            self.dma[RECEIVING + STATUS] = IDLE
             self.dma[RECEIVING + LENGTH] = length
+
+
+def drivers(board):
+    settings = dict(re.findall(r"\b(c_\w+) (\d+)", (EXAMPLE / "build.tcl").read_text()))
+    settings |= {"c_include_mm2s": "1", "c_include_s2mm": "1"}
+    facts = {"device": board, "addr_range": 0x1_0000, "interrupts": {}, "parameters": settings}
+    return pynq.DefaultIP(facts | {"phys_addr": BLOCK_AT}), DMA(facts | {"phys_addr": DMA_AT})
 
 
 @pytest.fixture
 def run_example(monkeypatch, tmp_path):
-    board = Board()
-    settings = dict(re.findall(r"\b(c_\w+) (\d+)", (EXAMPLE / "build.tcl").read_text()))
-    settings |= {"c_include_mm2s": "1", "c_include_s2mm": "1"}
-    facts = {"device": board, "addr_range": 0x1_0000, "interrupts": {}, "parameters": settings}
-    overlay = SimpleNamespace(
-        xts=pynq.DefaultIP(facts | {"phys_addr": BLOCK_AT}), dma=DMA(facts | {"phys_addr": DMA_AT})
-    )
+    xts, dma = drivers(board := Board("aes-xts"))
+    overlay = SimpleNamespace(xts=xts, dma=dma)
     monkeypatch.setattr(pynq, "Overlay", {"xts.bit": overlay}.get)
     monkeypatch.setattr(pynq, "allocate", board.allocate)
     monkeypatch.setattr(pynq, "Clocks", SimpleNamespace())
@@ -108,3 +115,25 @@ def test_the_guide_quotes_the_example():
 def test_a_mistake_ends_the_transfer_and_raises(run_example, old, new, errors):
     with pytest.raises(RuntimeError, match=f"errors are {errors};"):
         run_example(old, new)
+
+
+def run_datasheet(name, **names):
+    section = (ROOT / "docs/datasheets/blocks.md").read_text().split(f"## `{name}`")[1]
+    block, dma = drivers(board := Board(name))
+    names |= {"np": np, "allocate": board.allocate, "block": block, "dma": dma}
+    exec(re.search(r"```py\n(.*?)```", section, re.S)[1], names)
+    assert not board.block.error()
+    return SimpleNamespace(**names)
+
+
+def test_the_datasheets_convolution_runs_behind_the_dma():
+    rng = np.random.default_rng(0)
+    x, w = rng.integers(-999, 999, (16, 12, 20), np.int16), rng.integers(-128, 128, (16, 16, 3, 3))
+    made = run_datasheet("conv2d", x=x, w=w, bias=rng.integers(-9999, 9999, 16))
+    assert np.array_equal(made.y, oracles.conv2d(x, w, made.bias, 8, padding=1, relu=True))
+    assert type(made.y) is np.ndarray
+
+
+def test_the_datasheets_transform_runs_behind_the_dma():
+    a = np.random.default_rng(0).integers(q := 1073692673, size=4096)
+    assert run_datasheet("ntt", a=a).values.tolist() == oracles.remainders(a.tolist(), q, 236231)
