@@ -1,6 +1,7 @@
 """`fulgurite synth`: C++ to Verilog with Bambu, then resources and clock checks; or with Vitis."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -61,6 +62,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     ):
         instead.add_argument(flag, action="store_true", help=meaning)
     parser.add_argument(
+        "--whole", action="store_true", help="with --gauge: all parts together, and their wires"
+    )
+    parser.add_argument(
         "--no-route", action="store_true", help="with --gauge: stop at the placer's estimate"
     )
 
@@ -76,20 +80,29 @@ def _check(design: "Design", only: str | None) -> bool:
     return True
 
 
-def _gauge(design: "Design", arguments: Namespace) -> bool:
+def _parts_to_gauge(design: "Design", arguments: Namespace) -> Iterator["Rtl"]:
     from ..design.engine import ClockCheck
     from ..flows import gauge
     from ..flows.rtl import generate, select
 
+    sizes = options.overrides(arguments)
+    if arguments.whole:
+        yield generate(gauge.smallest_whole(design.spec, design.board.spec, **sizes))
+        return
     chosen = {item.group for item in select(design.netlist, arguments.only)}
     declared = {check.group: check for check in gauge.checks_of(design)}
     checks = [check for group, check in declared.items() if group in chosen]
-    holds = True
     for check in checks or [ClockCheck(group, group) for group in chosen]:
-        sizes = options.overrides(arguments)
         small = gauge.smallest(design.spec, check, design.board.spec, **sizes)
         named = arguments.only not in (None, check.group, check.group.partition(".")[0])
-        rtl = generate(small, arguments.only if named else check.instance or check.group)
+        yield generate(small, arguments.only if named else check.instance or check.group)
+
+
+def _gauge(design: "Design", arguments: Namespace) -> bool:
+    from ..flows import gauge
+
+    holds = True
+    for rtl in _parts_to_gauge(design, arguments):
         result = gauge.gauge(rtl, route=not arguments.no_route)
         print(f"{rtl.title}, on ECP5 with seed {result.seed}")
         if result.path:
@@ -156,6 +169,8 @@ def run(arguments: Namespace) -> int:
         raise ValueError("--verilog needs --out")
     if arguments.no_route and not arguments.gauge:
         raise ValueError("--no-route needs --gauge")
+    if arguments.whole and (not arguments.gauge or arguments.only or arguments.engines is not None):
+        raise ValueError("--whole needs --gauge, and does not go with --only or --engines")
     if arguments.gauge and arguments.tool == "vitis":
         raise ValueError("--gauge measures Bambu's Verilog, so it does not go with --tool vitis")
     if arguments.check:

@@ -66,6 +66,14 @@ def smallest(
     return configure(overlay, board, engines=engines, **{**check.parameters, **overrides})
 
 
+def smallest_whole(overlay: str, board: str = DEFAULT_BOARD, **overrides: int) -> Design:
+    """The overlay with all its engines, each at the size of its first check."""
+    declared = configure(overlay, board, engines=None, **overrides).declarations.values()
+    checks = [platform.CLOCK_CHECK, *(engine.clock_checks[0] for engine in declared)]
+    sizes = {name: value for check in checks for name, value in check.parameters.items()}
+    return configure(overlay, board, engines=None, **sizes | overrides)
+
+
 def _harness(rtl: Rtl) -> str:
     """No package has pins enough, so ports meet shift registers. Their paths are then timed too."""
     connections, used = {CLOCK: "clock"}, {"input": 0, "output": 0}

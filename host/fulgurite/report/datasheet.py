@@ -6,7 +6,7 @@ from typing import Any
 from .._util import extras, paths
 from .._util.document import Block, Heading, Table, markdown
 from ..design.blocks import BlockDesign
-from . import resources
+from ..design.fit import TITLES
 
 _RULES = """\
 Every beat of a packet but the last is full, and the last has its first bytes. The first byte is \
@@ -67,7 +67,7 @@ def _registers(block: BlockDesign) -> Iterator[list[str]]:
 def size_of(block: BlockDesign, used: Mapping[str, Any] | None) -> str:
     if used is None:
         return "With `--measure`, `fulgurite ip` adds its resources and its longest path here."
-    counts = (f"{used[name]:,g} {title}" for name, title in resources.TITLES.items() if used[name])
+    counts = (f"{used[name]:,g} {title}" for name, title in TITLES.items() if used[name])
     return (
         f"Yosys counts {', '.join(counts)} for the family {block.design.board.family}. The longest "
         f"cell delay is {used['cell_delay_ns']:.2f} ns on the 7-series, without routing."

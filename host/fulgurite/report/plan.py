@@ -52,7 +52,7 @@ def _tools(*more: Any) -> Values:
     return {"tools": programs.versions(programs.BAMBU, *more)}
 
 
-def _clock(design: Design, only: str) -> Values:
+def _clock(design: Design, only: str | None) -> Values:
     result = gauge.gauge(rtl.generate(design, only))
     values = {"mhz": result.mhz, "seed": result.seed, "routed": True}
     return values | _tools(programs.YOSYS, programs.NEXTPNR)
@@ -132,15 +132,18 @@ def _footprints(engine: str, home: str) -> Iterator[Figure]:
             yield figure
 
 
+def _routed(name: str, title: str, design: Design, only: str | None) -> Figure:
+    digest = cache(partial(rtl.digest, design, only, *yosys.TABLE_FILES, *gauge.RECIPE))
+    return Figure("gauges", name, {"part": title}, partial(_clock, design, only), digest)
+
+
 def _clock_checks(homes: dict[str, str]) -> Iterator[Figure]:
     checks = [(homes[name], check) for name in homes for check in built_in()[name].clock_checks]
     for overlay, check in [*checks, ("vision", platform.CLOCK_CHECK)]:
         sizes = {"conv_pixels": 9} if check is platform.CLOCK_CHECK else {}  # the most ports
         design = gauge.smallest(overlay, check, DEFAULT_BOARD, **sizes)
-        only = check.instance or check.group
-        digest = cache(partial(rtl.digest, design, only, *yosys.TABLE_FILES, *gauge.RECIPE))
-        measure = partial(_clock, design, only)
-        yield Figure("gauges", check.group, {"part": check.title}, measure, digest)
+        yield _routed(check.group, check.title, design, check.instance or check.group)
+    yield _routed("vision", "vision, whole", gauge.smallest_whole("vision"), None)
 
 
 def figures() -> Iterator[Figure]:
