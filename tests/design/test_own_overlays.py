@@ -230,8 +230,8 @@ def test_files_as_windows_saves_them_and_people_type_them_are_the_same():
     ("text", "cause"),
     [
         (OVERLAY.encode("utf-16"), "text in UTF-8: save it as that"),
-        (OVERLAY.replace('"conv"', "conv"), r"not TOML, at `engines`: .*line 1"),
-        (OVERLAY.replace('"conv"', "“conv”"), r"not TOML, at `engines`"),
+        (OVERLAY.replace('"conv"', "conv"), r"not TOML, at `engines`: .*line 1.*text needs quotes"),
+        (OVERLAY.replace('"conv"', "“conv”"), "at `engines`: .*a left double quotation mark"),
         (OVERLAY.replace("dsps =", "dsps:"), r"not TOML, at `conv_dsps`"),
         (OVERLAY + "conv_dsps = 8\n", r"not TOML, at `conv_dsps`"),
         (OVERLAY + "Conv-DSPs = 8\n", "`parameters.conv_dsps` is given twice"),
@@ -274,7 +274,7 @@ def test_a_mistake_in_an_overlay_is_named(text, cause):
         ("bram36", "bram", "`capacity.bram` is not a resource; did you mean `bram36`"),
         ("family", "control_address = 0xA0000000\nfamily", "`control_address` .* 0x40000000 to"),
         ("family", 'processing_system = "zynq"\nfamily', "`processing_system` is not this family"),
-        ("PCW_", "", "`preset.uiparam_ddr_partno` is no setting of the processor"),
+        ("PCW_", "", "`preset.UIPARAM_DDR_PARTNO` is no setting of the processor"),
     ],
 )
 def test_a_mistake_in_a_board_is_named(old, new, cause):

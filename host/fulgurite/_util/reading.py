@@ -24,6 +24,14 @@ def read_whole(path: Path, most_bytes: int) -> bytes:
         return content.getvalue()
 
 
+def read_text(path: Path, most_bytes: int) -> str:
+    """With or without a byte order mark, and with any system's line ends."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(read_whole(path, most_bytes)), "utf-8-sig").read()
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not text in UTF-8: save it as that") from None
+
+
 def in_chunks(file: Any, size: int, behind: int = 0) -> Iterator[tuple[memoryview, bool]]:
     """Chunks of `size` with at least `behind` bytes after them, then the rest, marked as the last.
 

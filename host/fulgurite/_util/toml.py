@@ -1,6 +1,7 @@
 """A TOML file that a person wrote. Each mistake is named with its file, its key and its cause."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -9,7 +10,7 @@ from typing import Any
 
 import tomli
 
-from .reading import read_whole
+from .reading import read_text
 
 _LARGEST_BYTES = 1 << 20
 _LONGEST_QUOTE = 60
@@ -40,9 +41,10 @@ class Table:
     path: Path
     prefix: str  # the keys that lead here, each with its dot
     values: dict[str, Any]  # by their `spelling`
+    written: dict[str, str]  # each key as the file has it
 
     def error(self, key: str, cause: str) -> ValueError:
-        return ValueError(f"in {self.path}, `{self.prefix}{key[:_LONGEST_QUOTE]}` {cause}")
+        return ValueError(f"in {self.path}, `{self._whole(key)}` {cause}")
 
     def get(self, key: str, kind: str, default: Any = _REQUIRED) -> Any:
         """`kind` is one of those above, in the words of the message."""
@@ -69,17 +71,20 @@ class Table:
 
     def table(self, key: str) -> "Table":
         """One that is left out is empty."""
-        return _table(self.path, f"{self.prefix}{key}.", self.get(key, "a table", {}))
+        return _table(self.path, f"{self._whole(key)}.", self.get(key, "a table", {}))
 
     def allow_only(self, known: Collection[str], what: str) -> None:
         for key in self.values:
             if key not in known:
                 raise self.error(key, f"is not {what}; {choices(key, known)}")
 
+    def _whole(self, key: str) -> str:
+        return self.prefix + self.written.get(key, key)[:_LONGEST_QUOTE]
+
     def _misplaced(self, key: str) -> str:
         for name, value in self.values.items():
             if isinstance(value, dict) and key in map(spelling, value):
-                return f": it stands under [{self.prefix}{name}], and belongs above that line"
+                return f": it stands under [{self._whole(name)}], and belongs above that line"
         return ""
 
 
@@ -92,28 +97,30 @@ def _shown(value: Any) -> str:
 
 
 def _table(path: Path, prefix: str, written: dict[str, Any]) -> Table:
-    table = Table(path, prefix, {})
+    table = Table(path, prefix, {}, {})
     for key, value in written.items():
         if (spelt := spelling(key)) in table.values:
             raise table.error(spelt, "is given twice")
-        table.values[spelt] = value
+        table.values[spelt], table.written[spelt] = value, key
     return table
 
 
-def _key_at(text: str, problem: str) -> str:
-    """Never the whole line: the wrong file may be a secret one."""
-    place = re.search(r"at line (\d+)", problem)
+def _explained(text: str, problem: str) -> str:
+    """Quotes a key, but never a line: the wrong file may be a secret one."""
+    place = re.search(r"at line (\d+), column (\d+)", problem)
     line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
     key = re.match(r"\s*([A-Za-z][\w-]{0,23})\s*(=\s*[^\s=]|:)", line)
-    return f", at `{key[1]}`" if key else ""
+    there = line[int(place[2]) - 1 :][:1] if place else ""
+    if not there.isascii():  # as a word processor's quotes and spaces are
+        problem += f", where there is a {unicodedata.name(there, 'strange character').lower()}"
+    elif there.isalpha() and problem.startswith("Invalid value"):
+        problem += "; text needs quotes"
+    return f"{f', at `{key[1]}`' if key else ''}: {problem}"
 
 
 def read_toml(path: Path) -> Table:
-    try:
-        text = read_whole(path, _LARGEST_BYTES).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not TOML, which is text in UTF-8: save it as that") from None
+    text = read_text(path, _LARGEST_BYTES)
     try:
         return _table(path, "", tomli.loads(text))
     except (tomli.TOMLDecodeError, RecursionError) as error:
-        raise ValueError(f"{path} is not TOML{_key_at(text, str(error))}: {error}") from None
+        raise ValueError(f"{path} is not TOML{_explained(text, str(error))}") from None

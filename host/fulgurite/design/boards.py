@@ -3,11 +3,10 @@
 import math
 import re
 from dataclasses import dataclass, field, fields, replace
-from pathlib import Path
 from typing import NamedTuple
 
 from .._util import paths
-from .._util.reading import read_whole
+from .._util.reading import read_text
 from .._util.toml import Table, read_toml
 from . import files
 
@@ -77,14 +76,8 @@ class Board:
         """The texts of board.tcl and board.xdc, where it has them."""
         path = self.file.path
         found = {end: files.file_in(path.parent, f"{path.stem}.{end}") for end in ("tcl", "xdc")}
-        return {f"board.{end}": _script(file) for end, file in found.items() if file}
-
-
-def _script(path: Path) -> str:
-    try:
-        return read_whole(path, _LARGEST_SCRIPT).decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not text in UTF-8: save it as that") from None
+        present = ((end, file) for end, file in found.items() if file)
+        return {f"board.{end}": read_text(file, _LARGEST_SCRIPT) for end, file in present}
 
 
 def board_names() -> list[str]:
