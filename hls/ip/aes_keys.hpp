@@ -42,7 +42,7 @@ class AesKeys {
   }
 
  private:
-  static constexpr std::size_t kWords = 4 * Slots;
+  static constexpr std::size_t kWords = std::size_t{4} * Slots;
 
   void stage(const platform::RegisterAccess& write) {
     if (write.is<KeyData>()) {

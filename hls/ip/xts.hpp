@@ -96,7 +96,7 @@ class Sectors {
     const unsigned tail_bytes = in.sector_bytes % 16;
     length_.last_beat = packet_beats_ - 1;
     length_.final_keep = tail_ == 0 ? +Beat<128>::kFull : std::uint64_t{tail_};
-    packet_beats_ = sector_beats_ * Bits<13>(in.packet_sectors);
+    packet_beats_ = std::uint64_t{sector_beats_} * Bits<13>(in.packet_sectors);
     sector_beats_ = last_beat_ + 1;
     last_beat_ = (in.sector_bytes - 1) / 16;
     last_sector_ = in.packet_sectors - 1;

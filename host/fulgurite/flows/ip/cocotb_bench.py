@@ -5,6 +5,7 @@ It plays each run of `runs.json`, and writes their clocks, or the first mismatch
 
 import json
 import logging
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -18,7 +19,13 @@ from ...sim.player import PATIENCE, MismatchError, Packet, play
 
 _LONGEST_ACCESS = 200  # clocks
 _HELD = ("tvalid", "tdata", "tkeep", "tlast", "tuser")
-_waits: Any = cocotb.function  # lets the player's thread call a coroutine
+# Lets the player's thread call a coroutine.
+_waits: Callable[[Callable[..., Any]], Callable[..., Any]] = cocotb.function
+
+
+def _pauses(percent: int, dice: Random) -> Iterator[bool]:
+    while True:
+        yield dice.randrange(100) < percent
 
 
 class _Bench:
@@ -35,8 +42,7 @@ class _Bench:
 
     def stall(self, percentages: list[int], dice: Random) -> None:
         for model, percent in zip((self._source, self._sink), percentages, strict=True):
-            pauses = iter(lambda percent=percent: dice.randrange(100) < percent, None)
-            model.set_pause_generator(pauses if percent else None)
+            model.set_pause_generator(_pauses(percent, dice) if percent else None)
             model.pause = False
 
     async def watch(self) -> None:
@@ -59,7 +65,7 @@ class _Bench:
             if valid and not stalled:
                 self._moved_at = self._last_out = self._cycle
 
-    async def _until(self, done: Any, patience: int = PATIENCE) -> None:
+    async def _until(self, done: Callable[[], object], patience: int = PATIENCE) -> None:
         self._moved_at = self._cycle
         while not done():
             if self._cycle - self._moved_at > patience:

@@ -54,9 +54,9 @@ def _wrong_packets(link: Link, dice: Random, longest: int) -> None:
     script = link.script
     script.note("a changed nonce, associated data, text or tag, each before a right packet")
     for at in (0, 16, -17, -1):
-        packet = bytearray(link.pair(5, min(21, longest - 16))[0])
-        packet[at] ^= 1 << dice.randrange(8)
-        link.fail(bytes(packet), "tag")
+        forged = bytearray(link.pair(5, min(21, longest - 16))[0])
+        forged[at] ^= 1 << dice.randrange(8)
+        link.fail(bytes(forged), "tag")
         link.exchange(0, 16)
     script.errors("tag")
 
