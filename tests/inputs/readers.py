@@ -137,7 +137,7 @@ def _nameplate(path):
 
 
 def _nameplates():
-    designs = _VISION, configure("full", "kv260")
+    designs = _VISION, configure("full", "kv260", scratchpad_uram=0)
     return [np.array(nameplate.encode(d.engines, d.parameters), "<u4").tobytes() for d in designs]
 
 
@@ -239,7 +239,7 @@ READERS = {
     "vendor-report": Reader(_vendor, lambda: [path.read_bytes() for path in _REPORTS]),
     "manifest": Reader(_manifest, _manifests, MANIFEST),
     "board": _toml(read_board, paths.BOARDS, "board.toml"),
-    "overlay": _toml(configure, paths.OVERLAYS, "overlay.toml"),
+    "overlay": _toml(lambda path: configure(path, "kv260"), paths.OVERLAYS, "overlay.toml"),
     "nameplate": Reader(_nameplate, _nameplates, errors=(FulguriteError,)),
     "hwh": Reader(_hwh, lambda: [f"{hwh.IP_TYPE}\n100.0".encode()], errors=(FulguriteError,)),
     "tensor-fields": Reader(_fields, _stored_fields, errors=(ValueError, TypeError)),

@@ -89,7 +89,7 @@ def configure(
     offered = {engine.name: engine for engine in [*listed, *added] if engine.name != CORE}
     offered |= {CORE: built_in()[CORE]} if core else {}
     for engine in offered.values():
-        defaults = {**engine.parameters, **defaults}
+        defaults |= {key: n for key, n in engine.parameters.items() if key not in defaults}
     title = "+".join([recipe.file.name, *(engine.name for engine in added)])
     known = dict.fromkeys([*defaults, *(key for each in offered.values() for key in each.settings)])
     for key in overrides:

@@ -28,21 +28,22 @@ def samples(section: str) -> list[Sample]:
     return [sample for key, sample in _all_samples().items() if key.startswith(f"{section}/")]
 
 
+def _distance(name: str, design: Design, other: Design) -> tuple[bool, bool, float]:
+    sizes = design.declarations[name].settings
+    return (
+        any(design.parameters.get(size) != other.parameters.get(size) for size in sizes),
+        design.board.family != other.board.family,
+        abs(log(costs(design)[name].lut / costs(other)[name].lut)),
+    )
+
+
 def of_engines(design: Design, measured: Sequence[Sample]) -> dict[str, float]:
     """Each engine's own formula, scaled to agree with Yosys at the nearest measured size."""
-    found = {}
-    for name, cost in costs(design).items():
-        known = [
-            (sample.design.board.family, costs(sample.design)[name].lut, sample.lut)
-            for sample in measured
-            if sample.design.engines == (name,)
-        ]
-        found[name] = cost.lut
-        if known:
-            _, said, counted = min(
-                known, key=lambda row: (row[0] != design.board.family, abs(log(row[1] / cost.lut)))
-            )
-            found[name] *= counted / said
+    found = {name: cost.lut for name, cost in costs(design).items()}
+    for name in found:
+        if known := [sample for sample in measured if sample.design.engines == (name,)]:
+            nearest = min(known, key=lambda sample: _distance(name, design, sample.design))
+            found[name] *= nearest.lut / costs(nearest.design)[name].lut
     return found
 
 
