@@ -12,6 +12,8 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fulgurite.drivers.ckks import Ciphertext
+
 TRANSFORMED, TERMS, DEGREE, SCALE, COUNT, RESIDUES = 48, 49, 57, 73, 97, 105  # offsets
 COMPRESSORS = {1: zlib.compress, 2: zstandard.compress}
 
@@ -47,13 +49,23 @@ def test_objects_come_back_unchanged(small):
         assert read(np.frombuffer(data, np.uint8)).to_seal() == data
 
 
+def test_a_stored_seeded_ciphertext_decrypts_at_any_scale_that_encrypted_it(small):
+    """With fewer primes it looks rescaled, but no server's result is seeded."""
+    ctx, secret = small.ctx, small.secret
+    stored = ctx.encrypt(secret, [3, -4], 2**13, primes=1).to_seal()
+    slots = ctx.decrypt(secret, ctx.ciphertext_from_seal(stored), exact=True)
+    assert slots[:2] == pytest.approx([3, -4], abs=0.2)
+
+
 def test_files_of_commit_c2df34d_open_whole(small):
     files = {path.stem: path.read_bytes() for path in Path(__file__).parent.glob("released/*")}
     ctx = small.ol.ckks.context_from_seal(files["parameters"], allow_insecure=True)
     read = {
-        kind: getattr(ctx, f"{kind}_key_from_seal")(files[kind]) for kind in ("secret", "public")
+        "parameters": ctx,
+        "secret": ctx.secret_key_from_seal(files["secret"]),
+        "public": ctx.public_key_from_seal(files["public"]),
+        "ciphertext": ctx.ciphertext_from_seal(files["ciphertext"]),
     }
-    read |= {"parameters": ctx, "ciphertext": ctx.ciphertext_from_seal(files["ciphertext"])}
     assert {name: item.to_seal(compress=False) for name, item in read.items()} == files
     for ciphertext in (read["ciphertext"], ctx.encrypt(read["public"], [1.5, -2], 2**22)):
         assert ctx.decrypt(read["secret"], ciphertext)[:2] == pytest.approx([1.5, -2], abs=0.01)
@@ -158,6 +170,17 @@ def test_a_file_that_unpacks_too_far_takes_little_memory(small, saved, mode):
         assert tracemalloc.get_traced_memory()[1] < 8 << 20
     finally:
         tracemalloc.stop()
+
+
+def test_a_tenseal_vector_cannot_unpack_far_beyond_its_size(small):
+    zeros = np.zeros((16, 3, 4096), np.uint64)
+    one = Ciphertext(small.ctx.parameters, zeros, 1.0, length=1).to_tenseal()
+    sizes, others = one[:2], one[3:]
+    assert sizes == b"\n\1" and len(one) < 300
+    with pytest.raises(ValueError, match="unpacks to over 67,108,864 bytes"):
+        small.ctx.ciphertexts_from_tenseal(b"\nd" + b"\1" * 100 + others * 100)
+    with pytest.raises(ValueError, match="over 65,536 fields"):
+        small.ctx.ciphertext_from_tenseal(b"\x12\0" * (1 << 24))
 
 
 @given(offset=st.integers(0, RESIDUES + 16), value=st.integers(0, 255))

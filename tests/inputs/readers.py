@@ -63,8 +63,7 @@ def _seal_parameters(path):
 
 
 def _tenseal_vector(path):
-    for chunk, _ in tenseal.chunks_in(path.read_bytes(), CKKS.degree // 2):
-        read.ciphertext(CKKS, chunk)
+    list(tenseal.ciphertexts_in(CKKS, path.read_bytes()))
 
 
 def _tenseal_context(path):

@@ -12,7 +12,7 @@ HELP = "Print the SHA-3 or SHAKE hash of each file, in lines as sha256sum prints
 _SHA3 = ("sha3-224", "sha3-256", "sha3-384", "sha3-512")
 _SHAKE_LENGTHS = {"shake128": 32, "shake256": 64}  # bytes for their full strength
 _STANDARD_INPUT = "-"
-_READ_BYTES = 4 << 20  # sixteen of the driver's pieces, which it stages while the overlay works
+_READ_BYTES = 4 << 20  # four of the driver's pieces, which it stages while the overlay works
 _ESCAPES = {b"\\": b"\\\\", b"\n": b"\\n", b"\r": b"\\r"}
 
 

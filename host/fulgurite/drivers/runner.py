@@ -81,8 +81,7 @@ class Runner:
 
     def report(self, run: Run) -> None:
         """Makes it the last run."""
-        self._last = Tally()
-        self._last.run = run
+        self.last_run = run
         for listener in listeners:
             listener.saw_run(self, self._last)
 

@@ -208,7 +208,7 @@ class Context:
 
     def ciphertext_from_seal(self, data: Any) -> Ciphertext:
         """Reads the bytes of a Ciphertext that SEAL saved under these parameters."""
-        return Ciphertext(self.parameters, *read.ciphertext(self.parameters, data))
+        return self._received(*read.ciphertext(self.parameters, data))
 
     def public_key_from_seal(self, data: Any) -> PublicKey:
         """Reads the bytes of a PublicKey that SEAL saved under these parameters."""
@@ -246,10 +246,7 @@ class Context:
 
     def ciphertexts_from_tenseal(self, data: Any) -> list[Ciphertext]:
         """Reads a serialised CKKSVector of any length: a ciphertext for each N / 2 values."""
-        return [
-            Ciphertext(self.parameters, *read.ciphertext(self.parameters, chunk), length=length)
-            for chunk, length in tenseal.chunks_in(data, self.slots)
-        ]
+        return [self._received(*each) for each in tenseal.ciphertexts_in(self.parameters, data)]
 
     def ciphertext_from_tenseal(self, data: Any) -> Ciphertext:
         """Reads a serialised CKKSVector of up to N / 2 values."""
@@ -268,6 +265,12 @@ class Context:
     def secret_key_from_tenseal(self, data: Any) -> SecretKey:
         """Reads the secret key in a TenSEAL context, serialised with `save_secret_key=True`."""
         return self.secret_key_from_seal(tenseal.secret_key_in(data))
+
+    def _received(
+        self, content: Residues | Seeded, scale: float, length: int | None = None
+    ) -> Ciphertext:
+        """Any computation expands a seed, so one that still has it is fresh."""
+        return Ciphertext(self.parameters, content, scale, isinstance(content, Seeded), length)
 
     def _encryption(
         self,

@@ -4,11 +4,15 @@ Its messages need three wire types, so a board does without the protobuf package
 """
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..buffers import as_bytes
+from ..ntt.operands import Residues
+from .parameters import Parameters
+from .seal import read
 from .seal.framing import is_framed
+from .seal.generator import Seeded
 
 _Fields = Mapping[int, int | float | bytes | None]
 
@@ -16,6 +20,9 @@ _VARINT, _DOUBLE, _BYTES = range(3)
 _FLOAT = struct.Struct("<d")
 _LONGEST_VARINT = 10
 _MOST_BYTES = (1 << 31) - 1  # that protobuf parses
+_MOST_FIELDS = 1 << 16  # in a message that is read
+# Residues are random numbers of 10 bits or more in 64, so real ones cannot shrink eightfold.
+_MOST_GROWTH, _ALWAYS_UNPACKED_BYTES = 8, 64 << 20
 
 # Field numbers, from TenSEAL's tensealcontext.proto and tensors.proto.
 _PARAMETERS, _PUBLIC, _PRIVATE = 1, 2, 3
@@ -76,8 +83,10 @@ class _Reader:
 
     def blobs(self, wanted: int) -> list[memoryview]:
         """The values of one field of bytes. It leaves this reader where it was."""
-        walker, found = _Reader(self._rest, self._what), []
+        walker, found, fields = _Reader(self._rest, self._what), [], 0
         while walker._rest:
+            if (fields := fields + 1) > _MOST_FIELDS:
+                raise self.refuse(f"it has over {_MOST_FIELDS:,} fields")
             number, kind = divmod(walker._varint(), 8)
             if not number or kind > _BYTES:
                 raise self.refuse()
@@ -139,11 +148,17 @@ def secret_key_in(data: Any) -> memoryview:
     return _open(data, "context").nested(_PRIVATE, missing).blob(_KEY, missing)
 
 
-def chunks_in(data: Any, slots: int) -> list[tuple[memoryview, int]]:
-    """A vector's ciphertexts, each with its number of values."""
-    vector = _open(data, "vector")
+def ciphertexts_in(given: Parameters, data: Any) -> Iterator[tuple[Residues | Seeded, float, int]]:
+    """A vector's ciphertexts, each with its scale and its number of values."""
+    vector, slots = _open(data, "vector"), given.degree // 2
     ciphertexts = vector.blobs(_CIPHERTEXTS)
     sizes = vector.nested(_SIZES, "it is empty").numbers(len(ciphertexts) + 1)
     if len(sizes) != len(ciphertexts) or not all(1 <= size <= slots for size in sizes):
         raise vector.refuse("its sizes are wrong, so it is a tensor, a context or damaged")
-    return list(zip(ciphertexts, sizes, strict=True))
+    unpacked, most = 0, max(_MOST_GROWTH * sum(map(len, ciphertexts)), _ALWAYS_UNPACKED_BYTES)
+    for ciphertext, size in zip(ciphertexts, sizes, strict=True):
+        content, scale = read.ciphertext(given, ciphertext)
+        unpacked += (content.first if isinstance(content, Seeded) else content).nbytes
+        if unpacked > most:
+            raise vector.refuse(f"it unpacks to over {most:,} bytes, which real ciphertexts do not")
+        yield content, scale, size

@@ -12,6 +12,7 @@ import numpy as np
 from ...buffers import as_bytes
 
 CKKS = 2  # among SEAL's schemes
+KEY_SCALE = 1.0  # with one prime, nothing else tells a key from a plaintext or a ciphertext
 HEADER = struct.Struct("<HBBBBHQ")  # magic, its own size, major, minor, compression, 0, total size
 COUNT = struct.Struct("<Q")
 SEED = struct.Struct("<B64s")  # which generator, and its seed

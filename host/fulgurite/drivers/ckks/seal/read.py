@@ -8,12 +8,11 @@ import numpy as np
 
 from ...ntt.operands import Residues
 from ..parameters import MOST_PRIMES, Parameters
-from .framing import CIPHERTEXT, CKKS, COUNT, PARAMETERS, PLAINTEXT, SEED, Body, parms_id
+from .framing import CIPHERTEXT, CKKS, COUNT, KEY_SCALE, PARAMETERS, PLAINTEXT, SEED, Body, parms_id
 from .generator import KINDS, Seeded
 
 _MOST_TERMS = 16  # polynomials in a ciphertext; SEAL's own limit
 _SPARE_BYTES = 256  # for headers and a seed
-_KEY_SCALE = 1.0  # with one prime, nothing else tells a key from a plaintext or a ciphertext
 
 
 def _bytes_for(given: Parameters, terms: int) -> int:
@@ -36,7 +35,7 @@ def secret_key(given: Parameters, data: Any) -> Residues:
     body = Body.of_file(data, "secret key", _bytes_for(given, _MOST_TERMS))
     name, count, scale = body.unpack(PLAINTEXT)
     _primes_named(body, name, given, [given.primes])
-    if count != len(given.primes) * given.degree or scale != _KEY_SCALE:
+    if count != len(given.primes) * given.degree or scale != KEY_SCALE:
         raise body.refuse("it is another kind of object")
     (residues,) = _array(body, given.degree, given.primes, terms=[1])
     body.finish()
@@ -45,7 +44,7 @@ def secret_key(given: Parameters, data: Any) -> Residues:
 
 def public_key(given: Parameters, data: Any) -> Residues | Seeded:
     content, scale = _polynomials(given, data, "public key", [given.primes], most_terms=2)
-    if scale != _KEY_SCALE:
+    if scale != KEY_SCALE:
         raise ValueError("cannot read the public key: it is another kind of object")
     return content
 

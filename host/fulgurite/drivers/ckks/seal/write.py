@@ -4,10 +4,18 @@ from collections.abc import Mapping
 
 from ...ntt.operands import Residues
 from ..parameters import Parameters
-from .framing import CIPHERTEXT, CKKS, COUNT, PARAMETERS, PLAINTEXT, SEED, frame, parms_id
+from .framing import (
+    CIPHERTEXT,
+    CKKS,
+    COUNT,
+    KEY_SCALE,
+    PARAMETERS,
+    PLAINTEXT,
+    SEED,
+    frame,
+    parms_id,
+)
 from .generator import Seeded
-
-_KEY_SCALE = 1.0
 
 
 def _array(residues: Residues) -> bytes:
@@ -20,12 +28,12 @@ def parameters(given: Parameters, compress: bool) -> bytes:
 
 
 def secret_key(given: Parameters, residues: Residues, compress: bool) -> bytes:
-    record = PLAINTEXT.pack(parms_id(given.degree, given.primes), residues.size, _KEY_SCALE)
+    record = PLAINTEXT.pack(parms_id(given.degree, given.primes), residues.size, KEY_SCALE)
     return frame(record, _array(residues), compress=compress)
 
 
 def public_key(given: Parameters, content: Residues | Seeded, compress: bool) -> bytes:
-    return ciphertext(given, content, _KEY_SCALE, compress)
+    return ciphertext(given, content, KEY_SCALE, compress)
 
 
 def ciphertext(
