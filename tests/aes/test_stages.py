@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from fulgurite.commands import CommandList
 from fulgurite.design.overlays import configure
@@ -32,6 +33,8 @@ def check_every_mode(ol, openssl, noise):
         assert ol.aes.ecb(key).encrypt(data) == openssl.ecb(key, data)
         assert ol.aes.ecb(key).decrypt(data) == openssl.ecb(key, data, decrypt=True)
         assert ol.aes.ctr(key).encrypt(data[:-3], counter) == openssl.ctr(key, data[:-3], counter)
+        packets = [(counter[:12], data[:-3], counter), (counter, data[:40], None)]
+        assert ol.aes.gcm(key).encrypt_many(packets) == [AESGCM(key).encrypt(*p) for p in packets]
     for key in map(noise, (32, 64)):
         for size in (16, 21, 512, 520):
             assert ol.aes.xts(key).encrypt(data, 1, size) == openssl.xts(key, data, 1, size)

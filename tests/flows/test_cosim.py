@@ -38,6 +38,12 @@ def test_an_engines_rtl_equals_its_source(engine, tmp_path):
     assert not waveform.exists()
 
 
+def test_gcms_rtl_equals_its_source(tmp_path):
+    design = gauge.smallest("crypto", built_in()["aes"].clock_checks[0])
+    assert "aes_ghash" in design.netlist.instances
+    assert cosimulate(design, full=False, waveform=tmp_path / "mismatch.vcd").cycles > 10_000
+
+
 def test_a_planted_fault_is_named_and_leaves_a_waveform(tmp_path):
     """The fault is an XOR turned into an OR in Bambu's Verilog for the AES collector."""
     design = smallest("aes")

@@ -25,6 +25,7 @@ ALL = 10**9
 CALLS = {
     "dma": ("crypto", dma.mixed_list, 1, 30),
     "aes": ("crypto", aes.xts, 13, ALL),
+    "gcm": ("crypto", aes.gcm, 3, 60),
     "keccak": ("crypto", keccak.aead, 13, 60),
     "kmac": ("crypto", keccak.kmac, 0, 30),
     "conv": ("vision", conv.conv2d, 0, 40),

@@ -168,6 +168,7 @@ PAST_THE_LIMIT = {
     "stalls": ("99", lambda ols: ols.crypto.device.set_memory(stall_percent=100)),
     "xts unit": ("16 MiB", lambda ols: ols.crypto.aes.xts(KEY).encrypt(zeros(16 * MIB + 1), 0)),
     "xts sector": (r"2\^128", lambda ols: ols.crypto.aes.xts(KEY).encrypt(KEY, 2**128 - 1, 16)),
+    "gcm packet": ("67,108,736", lambda ols: ols.crypto.aes.gcm(KEY).mac(KEY, zeros(64 * MIB))),
     "message": (
         "67,108,847",
         lambda ols: ols.crypto.keccak.isap(KEY[:16]).encrypt(KEY[:16], zeros(64 * MIB - 16)),
