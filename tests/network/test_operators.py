@@ -5,6 +5,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from fulgurite import Network
+
 END = 2**63 - 1
 POINT = "y = Conv(t, point)"  # after `t`, so that what makes `t` must run on chip
 NORM = {"g": (6,), "b": (6,), "v": np.linspace(0.5, 2, 6)}
@@ -315,3 +317,34 @@ def test_a_huge_dense_layer_and_all_after_it_run_on_the_host(ol, models, monkeyp
 def test_softmax_means_what_its_opset_says(ol, models, opset):
     model = models.make("r = Relu(x) y = Softmax <axis = 1> (r)", ["n", 2, 3, 4], opset=opset)
     models.check(ol, model, models.images(3, 2, 3, 4), tolerance=0.005)
+
+
+@pytest.mark.parametrize("sides", [(7, 1), (1, 7), (1, 1)])
+@pytest.mark.parametrize("last", [False, True], ids=["channels first", "channels last"])
+def test_a_model_of_any_size_takes_one_row_or_column(ol, models, sides, last):
+    """A column that is fixed lies on chip as a row, but these filters were rounded upright."""
+    head = "t = Transpose <perm = [0, 3, 1, 2]> (x)" if last else "t = Identity(x)"
+
+    def shape(*sides):
+        return (*sides, 3) if last else (3, *sides)
+
+    body = f"{head} y = Conv <pads = [1, 1, 1, 1]> (t, w)"
+    model = models.make(body, ["n", *shape("h", "v")], {"w": (4, 3, 3, 3)})
+    network = Network.from_onnx(model, 16, models.images(4, *shape(5, 5)))
+    images = models.images(1, *shape(*sides))
+    assert np.allclose(network.run(ol, images), models.oracle(model, images)[0], atol=0.002)
+
+
+def test_filters_that_would_lie_the_other_way_are_refused(ol, models):
+    body = "u = Unsqueeze(x, at) y = Conv <pads = [1, 1, 1, 1]> (u, w)"
+    model = models.make(body, ["n", 3, "h"], {"at": [3], "w": (4, 3, 3, 3)})
+    network = Network.from_onnx(model, 16, models.images(4, 3, 1))
+    with pytest.raises(ValueError, match="another at this size"):
+        network.run(ol, models.images(1, 3, 5))
+
+
+@pytest.mark.parametrize("mode", ["DCR", "CRD"])
+def test_depth_to_space_takes_a_column(ol, models, mode):
+    body = f'c = Conv(x, w) d = DepthToSpace <blocksize = 2, mode = "{mode}"> (c) y = Conv(d, v)'
+    model = models.make(body, ["n", 3, 5, 1], {"w": (8, 3, 1, 1), "v": (3, 2, 2, 2)})
+    models.check(ol, model, models.images(1, 3, 5, 1))

@@ -121,7 +121,7 @@ def test_what_8_bits_cannot_hold_takes_16(ol, models, body, weight_zero, bits, t
 
 def test_calibration_fills_in_what_a_model_leaves_unquantised(ol, models):
     model, images = written(models, "y = Relu(c)", wz=np.uint8(128)), models.images(2, 3, 6, 7)
-    with pytest.raises(ValueError, match="calibration is needed"):
+    with pytest.raises(ValueError, match=r"calibration is needed.* unquantised"):
         Network.from_onnx(model, activation_bits=8)
     network = Network.from_onnx(model, calibration=images, activation_bits=8)
     assert np.abs(network.run(ol, images) - models.oracle(model, images)[0]).max() < 0.03

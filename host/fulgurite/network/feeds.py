@@ -96,9 +96,12 @@ def feed_for(at: int, source: Input, shape: Shape, seen: View | None = None) -> 
         index = seen.indices().reshape(as_image(seen.shape))
         own = np.arange(1, seen.map.size + 1).reshape(shape)
         sides = [int(np.count_nonzero(index.any(axis=rest))) for rest in ((1, 2), (0, 2), (0, 1))]
+        # A column lies as a row, unless the model's other sizes of image are wider.
+        free = len(shape) == 3 and (None, 1) in zip(source.shape[1:], shape, strict=True)
+        turned = sides[2] == 1 and not free
         for each in itertools.permutations(order):
             if np.array_equal(own.transpose(each).ravel(), index[index > 0]):
-                order, image = each, as_image((*sides[:2],) if sides[2] == 1 else (*sides,))
+                order, image = each, as_image((*sides[:2],) if turned else (*sides,))
                 break
     integers = None if source.dtype == "float32" else Code(1, 0, source.dtype)
     return Feed(at, order, Map(*image), "" if at == 0 else source.name, integers)

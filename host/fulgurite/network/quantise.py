@@ -47,7 +47,7 @@ def quantise(
         bits = activation_bits or _own_activation_bits(first, asked)
         precisions = _weight_bits(first, asked, bits)
         if not images and bits == 8 and not _holds_in_8_bits(first):
-            raise UncalibratedError
+            raise UncalibratedError(", as the model leaves some results unquantised")
         ranges = measure(tqdm(images, "ranges", leave=False, delay=2))
         grids = choose_grids(first, ranges, bits, precisions) if images else {}
         scales = Scales(first, grids, bits, precisions)

@@ -1,6 +1,5 @@
 """Resize and DepthToSpace on chip: each phase of the output is a sliding window."""
 
-import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -96,7 +95,7 @@ def _weights(fractions: Array) -> list[Taps]:
 
 
 def depth_to_space(build: Builder, node: Node, x: View) -> View:
-    side, source = node.attributes["blocksize"], build.map(x)
+    side, (order, [source]) = node.attributes["blocksize"], build.upright([x], moved=1)
     if len(x.shape) != 3 or side < 1 or source.channels % side**2:
         raise ValueError(f"its blocks of {side} do not fit an input of shape {x.shape}")
     if side > _LARGEST_BLOCK:
@@ -104,15 +103,14 @@ def depth_to_space(build: Builder, node: Node, x: View) -> View:
     channels = np.arange(source.channels)
     if node.attributes.get("mode") == "CRD":
         channels = channels.reshape(-1, side * side).T
+    places = [place[:: 1 if order[1] == 1 else -1] for place in np.ndindex(side, side)]
     pieces = [
         Piece(
             build.select(source, own),
             Axis(range(row, source.height * side, side)),
             Axis(range(column, source.width * side, side)),
         )
-        for own, (row, column) in zip(
-            channels.reshape(side * side, -1), itertools.product(range(side), repeat=2), strict=True
-        )
+        for own, (row, column) in zip(channels.reshape(side * side, -1), places, strict=True)
     ]
     output = build.depthwise(pieces)
-    return View(output, output.shape)
+    return View(output, output.shape).undone(order)

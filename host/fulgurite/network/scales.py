@@ -21,8 +21,8 @@ _USUAL_FACTOR = 1.5 / HEADROOM  # of its range
 
 
 class UncalibratedError(ValueError):
-    def __init__(self) -> None:
-        super().__init__("calibration is needed: a batch of inputs like those that will run")
+    def __init__(self, why: str = "") -> None:
+        super().__init__(f"calibration is needed{why}: a batch of inputs like those that will run")
 
 
 @contextmanager
@@ -68,7 +68,7 @@ class Scales:
         if grid is None and feed.code:
             grid = self.grids[feed.key] = Grid.over(*feed.code.bounds, self.bits)
         if grid is None and needed:
-            raise UncalibratedError
+            raise UncalibratedError(", as the model works on its input before it quantises it")
         self._set(feed.map, grid or Grid.of(1), *(feed.code.bounds if feed.code else ()))
         if feed.integers and not feed.code:
             ends = np.array(feed.integers.bounds)[:, None] * feed.gain + feed.bias

@@ -112,12 +112,20 @@ def _slides(node: Node, x: View, kernel: Shape) -> list[_Slide]:
 
 
 def _trained(
-    build: Builder, pieces: Sequence[Piece], weights: Array, bias: Array | None, **more: Any
-) -> Map:
+    build: Builder,
+    image: _Image,
+    pieces: Sequence[Piece],
+    weights: Array,
+    bias: Array | None,
+    **more: Any,
+) -> View:
     check_window(*weights.shape[1:])
     firsts = np.arange(0, pieces[0].source.channels, weights.shape[1])
     offsets = 0 if bias is None else bias.reshape(len(weights))
-    return build.weighted(pieces, weights, firsts, offsets, trained=build.node.outputs[0], **more)
+    # Nothing else would tell square filters from those that were rounded at another size, upright.
+    turned = image.order[1:] == (2, 1) and weights.shape[2] == weights.shape[3] > 1
+    name = build.node.outputs[0] + "/turned" * turned
+    return image.view(build.weighted(pieces, weights, firsts, offsets, trained=name, **more))
 
 
 def convolution(
@@ -130,7 +138,7 @@ def convolution(
     piece = Piece(image.source, *(each.axis for each in image.both(slides, _ONE_ROW)))
     macs = weights.size * len(piece.rows.outputs) * len(piece.columns.outputs)
     more = {"macs": macs, "quantum": quantum(build.quanta.get(node.inputs[1]))}
-    return image.view(_trained(build, [piece], image.kernels(weights), bias, **more))
+    return _trained(build, image, [piece], image.kernels(weights), bias, **more)
 
 
 def transposed_convolution(
@@ -160,7 +168,7 @@ def transposed_convolution(
     scales = build.quanta.get(node.inputs[1])
     more = {"quantum": quantum(None if scales is None else by_filter(scales))}
     kernels, macs = image.kernels(by_filter(weights)), weights.size * math.prod(x.shape[1:])
-    return image.view(_trained(build, pieces, kernels, bias, macs=macs, **more))
+    return _trained(build, image, pieces, kernels, bias, macs=macs, **more)
 
 
 def _phases(node: Node, x: View, kernel: Shape) -> list[list[tuple[Axis, list[int]]]]:
