@@ -26,7 +26,7 @@ def conv2d(overlay: Overlay) -> Iterator[Measurement]:
     layer = partial(overlay.conv.conv2d, w=w, shift=14, padding=1)
     placed, sealed = overlay.conv.to_device(x), overlay.conv.to_device(x, key=_KEY)
     expected = oracles.conv2d(x, w, shift=14, padding=1)
-    require_agreement(np.array_equal(layer(placed), expected), "NumPy")
+    require_agreement(np.array_equal(np.asarray(layer(placed)), expected), "NumPy")
 
     yield host_share(overlay, f"{work}, NumPy in and out", partial(layer, x), 0.5)
     yield host_share(overlay, f"{work}, NumPy, with a key", partial(layer, x, key=_KEY), None)

@@ -58,10 +58,10 @@ class HostKey:
 
     def encrypt(self, data: Bytes, first_sector: int, sector_size: int) -> Bytes:
         """Of flat bytes, in sectors of whole blocks."""
-        return self._crypt(data.reshape(-1, sector_size), first_sector, "encryptor")
+        return self._crypt(data, first_sector, sector_size, "encryptor")
 
     def decrypt(self, data: Bytes, first_sector: int, sector_size: int) -> Bytes:
-        return self._crypt(data.reshape(-1, sector_size), first_sector, "decryptor")
+        return self._crypt(data, first_sector, sector_size, "decryptor")
 
     def foresee(self, size: int, first_sector: int, sector_size: int) -> None:
         """Does that part of a short `decrypt` which needs no data, while the overlay works."""
@@ -69,25 +69,27 @@ class HostKey:
             sectors = first_sector, size // sector_size, sector_size // BLOCK_BYTES
             self._foreseen[sectors] = masks(self._contexts("decryptor")[1].update, *sectors)
 
-    def _crypt(self, sectors: Bytes, first: int, direction: str) -> Bytes:
-        size = sectors.shape[1]
-        result = np.empty(sectors.size + BLOCK_BYTES, np.uint8)  # as `update_into` asks
+    def _crypt(self, data: Bytes, first: int, size: int, direction: str) -> Bytes:
         if size >= _LONG_SECTOR_BYTES:
-            aes = algorithms.AES(self.secret)
-            for index, sector in enumerate(sectors):
-                mode = modes.XTS(((first + index) % TWEAKS).to_bytes(BLOCK_BYTES, "little"))
-                getattr(Cipher(aes, mode), direction)().update_into(sector, result[index * size :])
-            return result[: sectors.size]
-
+            return self._by_sectors(data.reshape(-1, size), first, direction)
+        if data.size > _BATCH_BYTES:
+            result, step = np.empty(data.size, np.uint8), _BATCH_BYTES // size * size
+            for at in range(0, data.size, step):
+                part = np.s_[at : at + step]
+                result[part] = self._crypt(data[part], first + at // size, size, direction)
+            return result
         blocks, tweaks = self._contexts(direction)
-        step = _BATCH_BYTES // size
-        for start in range(0, len(sectors), step):
-            batch, out = sectors[start : start + step].ravel(), result[start * size :]
-            these = first + start, batch.size // size, size // BLOCK_BYTES
-            if (own := self._foreseen.pop(these, None)) is None:
-                own = masks(tweaks.update, *these)
-            blocks.update_into(batch ^ own, out)
-            out[: batch.size] ^= own
+        sectors = first, data.size // size, size // BLOCK_BYTES
+        if (own := self._foreseen.pop(sectors, None)) is None:
+            own = masks(tweaks.update, *sectors)
+        return np.frombuffer(blocks.update((data ^ own).data), np.uint8) ^ own
+
+    def _by_sectors(self, sectors: Bytes, first: int, direction: str) -> Bytes:
+        aes, size = algorithms.AES(self.secret), sectors.shape[1]
+        result = np.empty(sectors.size + BLOCK_BYTES, np.uint8)  # as `update_into` asks
+        for index, sector in enumerate(sectors):
+            mode = modes.XTS(((first + index) % TWEAKS).to_bytes(BLOCK_BYTES, "little"))
+            getattr(Cipher(aes, mode), direction)().update_into(sector, result[index * size :])
         return result[: sectors.size]
 
     def _contexts(self, direction: str) -> tuple[CipherContext, CipherContext]:

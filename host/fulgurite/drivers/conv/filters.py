@@ -6,6 +6,7 @@ hls/conv/weight_line.hpp the three forms of a tap.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -108,7 +109,7 @@ def layout_for(
     count, depth, *sides = filters.weights.shape
     firsts = np.zeros(count, np.intp) if filters.firsts is None else filters.firsts
     common = *window, filters.bits, value_bits
-    more = {"gains": filters.gains is not None, "stored": stored}
+    more: dict[str, Any] = {"gains": filters.gains is not None, "stored": stored}
     if depth == 1 and np.array_equal(firsts, np.arange(count)) and filters.firsts is not None:
         return FilterLayout(
             count, 1, *common, True, tuple(sides) != window, paired and source_paired, **more
@@ -202,7 +203,7 @@ def _dense_taps(filters: Filters, layout: FilterLayout) -> Bytes:
 
 def _tap_order(layout: FilterLayout) -> Integers:
     group, place = np.divmod(np.arange(layout.taps), layout.height * layout.width)
-    return np.lexsort((group, place, group // (1 + layout.source_paired)))
+    return np.asarray(np.lexsort((group, place, group // (1 + layout.source_paired))))
 
 
 def _diagonal_taps(filters: Filters, layout: FilterLayout) -> Bytes:

@@ -61,8 +61,10 @@ def _by_integers(tweaks: bytes, sectors: int, blocks: int) -> Bytes:
         reduced = carried ^ (carried ^ (carried ^ carried << 5) << 1) << 1
         found |= (shifted ^ carried << _BLOCK_BITS ^ reduced) << bits
     data = found.to_bytes(bits // 4, "little")
-    by_sector = np.ndarray((sectors, blocks), _BLOCK, data, 0, (BLOCK_BYTES, len(tweaks)))
-    return np.frombuffer(by_sector.tobytes(), np.uint8)
+    strides = BLOCK_BYTES, len(tweaks)
+    return np.frombuffer(
+        np.ndarray((sectors, blocks), _BLOCK, data, 0, strides).tobytes(), np.uint8
+    )
 
 
 def _by_arrays(tweaks: bytes, sectors: int, blocks: int) -> Bytes:

@@ -36,10 +36,10 @@ class ArrayOperand(NamedTuple):
         return Spot(buffer, fresh_tweak() if self.key else 0)
 
     def put(self, share: Share, spot: Spot) -> None:
-        spot.put(share.layout, self.array[None][share.index], self.key)
+        spot.put(share.layout, self.array[None][share.slices], self.key)
 
     def get(self, share: Share, spot: Spot) -> None:
-        spot.get(share.layout, self.array[None][share.index], self.key)
+        spot.get(share.layout, self.array[None][share.slices], self.key)
 
 
 class StoredOperand(NamedTuple):
@@ -60,11 +60,11 @@ class StoredOperand(NamedTuple):
     def put(self, share: Share, spot: Spot) -> None:
         if self.home:
             self.home.buffer.invalidate()
-        own = self.data.reshape(share.grid or ())[share.index]
+        own = self.data.reshape(share.grid or ())[share.slices]
         spot.buffer.write_with(lambda data: np.copyto(data.reshape(own.shape), own), own.size, 0)
 
     def get(self, share: Share, spot: Spot) -> None:
-        own = self.data.reshape(share.grid or ())[share.index]
+        own = self.data.reshape(share.grid or ())[share.slices]
         spot.buffer.read_with(lambda data: np.copyto(own, data.reshape(own.shape)), own.size, 0)
         if self.home:
             self.home.buffer.flush()

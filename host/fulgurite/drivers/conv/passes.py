@@ -58,7 +58,7 @@ class Share(NamedTuple):
     """What a pass has of a tensor."""
 
     layout: TensorLayout
-    index: tuple[slice, ...]  # into the array, or into the grid of a stored tensor's sectors
+    slices: tuple[slice, ...]  # of the array, or of the grid of a stored tensor's sectors
     grid: Shape | None = None
     first_sector: int = 0
 

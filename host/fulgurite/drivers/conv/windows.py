@@ -93,8 +93,8 @@ class Windows:
             or columns.outputs.step * work.result.slab_words > _most("destination_gap") + 1
         )
         stacked = None if rows_apart else _stacked(rows, tiles, len(images))
-        stacks = [(images, stacked)] if stacked else []
-        stacks = stacks or itertools.product(pieces(images, 1), _cut(rows, rows_apart))
+        apart = itertools.product(pieces(images, 1), _cut(rows, rows_apart))
+        stacks = [(images, stacked)] if stacked else [*apart]
         for (some, down), along in itertools.product(stacks, _cut(columns, columns_apart)):
             yield _Piece(some, down, along)
 
