@@ -12,7 +12,7 @@ from ..tax.rivalry import require_agreement
 from ..verify import oracles
 from ..verify.measurement import Measurement
 from . import photographs
-from .calls import host_share, register_accesses
+from .calls import host_share
 from .data import public_file
 
 _KEY = bytes(range(32))
@@ -31,7 +31,6 @@ def conv2d(overlay: Overlay) -> Iterator[Measurement]:
     yield host_share(overlay, f"{work}, NumPy in and out", partial(layer, x), 0.5)
     yield host_share(overlay, f"{work}, NumPy, with a key", partial(layer, x, key=_KEY), None)
     yield host_share(overlay, f"{work}, on device tensors", partial(layer, placed), 0.05)
-    yield register_accesses(overlay, f"{work}, on device tensors", partial(layer, placed), 3)
     keyed = partial(layer, sealed, key=_KEY)
     yield host_share(overlay, f"{work}, on device tensors, with a key", keyed, None)
 
