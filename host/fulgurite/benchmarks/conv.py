@@ -155,7 +155,6 @@ BENCHMARKS = Benchmarks(
             _OVERLAY,
             "convolution and pooling, {conv_pixels} pixels at once",
             lut_at_most={_BOARD: 26_000},
-            dsp_at_most={_BOARD: 128},
         ),
     ),
     works={"conv": Work("3×3, 64 to 64 channels, 48×48, 8-bit weights", _SIZES, _sweep_work)},

@@ -1,4 +1,4 @@
-"""Estimates of the engine's clocks. They choose plans and order lists; no figure comes from them."""
+"""Estimates of clocks, which choose plans and order lists. No figure comes from them."""
 
 from .chip import Chip
 from .graph import MEANS, Work

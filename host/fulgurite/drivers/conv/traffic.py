@@ -66,7 +66,7 @@ class Traffic:
     def hold_filters(
         self, constant: Constant, layout: FilterLayout, rows: range
     ) -> tuple[int, list[Access]]:
-        """Has those rows in the weight RAM. Gives where the first is, and what reading them uses."""
+        """Has those rows in the weight RAM. Gives where they start, and what reading them uses."""
         ring = self._chip.pages
         pages = range(rows.start // SECTOR_ROWS, ceil_div(rows.stop, SECTOR_ROWS))
         key = constant.region, constant.first_sector, pages
