@@ -68,7 +68,7 @@ class Convolve(Command):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Pool(Command):
-    """Takes the maximum or the mean of each window of a tile, channel by channel. Both tiles are paired, or neither."""
+    """Takes the maximum or the mean of each window of a tile, channel by channel."""
 
     OPCODE = 0x19
     stride: int = dataclasses.field(metadata=at_bits(16, 5))

@@ -149,7 +149,7 @@ class _Wiring:
                 wire(f"{ram}.data", f"{scaler}.table_words[{byte}]")
 
     def _part(self, name: str) -> str:
-        """A wide array is too large for the clock check's device, so its parts are checked apart."""
+        """A wide array outgrows the clock check's device, so its parts are checked apart."""
         return name if self.blocks > 1 else ""
 
     def _module(

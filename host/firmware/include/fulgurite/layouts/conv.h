@@ -67,7 +67,7 @@ struct __attribute__((packed, aligned(4))) fg_conv_convolve {
 #define FG_CONV_CONVOLVE(...) \
   FG_COMMAND(struct fg_conv_convolve, .opcode = 0x18, __VA_ARGS__)
 
-// Takes the maximum or the mean of each window of a tile, channel by channel. Both tiles are paired, or neither.
+// Takes the maximum or the mean of each window of a tile, channel by channel.
 struct __attribute__((packed, aligned(4))) fg_conv_pool {
   uint8_t opcode, wait;
   uint64_t stride : 5;
