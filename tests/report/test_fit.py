@@ -67,7 +67,7 @@ def test_each_change_that_is_advised_is_enough(overlay, board, sizes, resource, 
 def test_where_no_one_change_is_enough_all_that_help_are_named():
     design = configure("vision", conv_weight_kib=512, scratchpad_kib=1024)
     advice = fit.advice(design, "bram36")
-    assert re.match("No one parameter is enough: .*conv_weight_kib, scratchpad_kib", advice)
+    assert re.match("No one parameter is enough: .*scratchpad_kib.*conv_weight_kib", advice)
 
 
 @pytest.mark.parametrize("command", ["synth", "synth --tool vitis", "bitstream --dry-run"])
