@@ -103,7 +103,7 @@ def wire_ring(net: Netlist, ring: list[str]) -> None:
 
 
 def _cost(parameters: Parameters) -> Cost:
-    return Cost(lut=4300 + 1150 * parameters["aes_stages"] + 5400 * parameters.get("aes_gcm", 0))
+    return Cost(lut=4300 + 1150 * parameters["aes_stages"] + 5250 * parameters.get("aes_gcm", 0))
 
 
 ENGINE = Engine(
