@@ -53,7 +53,9 @@ def test_the_manuals_page_is_the_headlines_with_every_missed_target():
     report = store.report()
     page = (paths.ROOT / "docs" / "figures.md").read_text(encoding="utf-8")
     assert page == headlines.page(report), "run `fulgurite report --measure speed/ntt`"
-    assert page.count("MISSED") == sum(row["met"] is False for row in store.measured_rows(report))
+    missed = [line.split("|") for line in page.splitlines() if "MISSED" in line]
+    boards = sum(len(cells[2].split(" / ")) for cells in missed)
+    assert boards == sum(row["met"] is False for row in store.measured_rows(report))
     assert page.partition("## ")[0].count("\n") <= 35
 
 

@@ -1,8 +1,10 @@
 """docs/figures.md: one screen of wins and losses, and how they were measured."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from textwrap import indent
+from typing import Any
 
 from .._util.document import Block, Heading, markdown, table_of
 from ..benchmarks import APPLICATIONS
@@ -89,8 +91,22 @@ def _logic(report: Report) -> Iterator[Values]:
             yield row | cells | {"board": "ECP5-85k", "against": f"target ≥ {LOWEST_MHZ}"}
 
 
+def _boards_joined(rows: Iterable[Values]) -> Iterator[Values]:
+    """One row for a work that has the same verdict on several boards."""
+    alike: dict[tuple[Any, ...], list[Values]] = defaultdict(list)
+    for row in rows:
+        alike[row["work"], row.get("met"), row.get("behind"), row.get("run")].append(row)
+    for group in alike.values():
+        cells = {
+            name: " / ".join(dict.fromkeys(row.get(name) or "" for row in group))
+            for name in ("board", "ours", "against")
+        }
+        yield group[0] | cells
+
+
 def page(report: Report) -> str:
-    rows = [*_speeds(report), *_blocks(report), *_whole_calls(report), *_logic(report)]
+    speeds = _boards_joined(_speeds(report))
+    rows = [*speeds, *_blocks(report), *_whole_calls(report), *_logic(report)]
     blocks: list[Block] = [
         Heading(1, tables.TITLE),
         f"Nothing here comes from a board or from AMD's tools. {tables.tally(report)}",
