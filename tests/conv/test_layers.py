@@ -1,7 +1,5 @@
 """The compiler and the engine against the arithmetic that `Finish` defines, on random graphs."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from random_layers import RandomLayers
@@ -96,7 +94,7 @@ def test_a_window_that_takes_several_commands(overlay, board, key, source, filte
     ol, rng = overlay("vision", board=board), np.random.default_rng(0)
     layer = convolution(source, filters, rng=rng, **options)
     ends = [source], [layer.result.tensor]
-    chip = replace(Chip.of(ol.parameters, key), scratchpad_words=words or 32768)
+    chip = Chip.of(ol.parameters, key)._replace(scratchpad_words=words or 32768)
     assert layout_of(Graph([layer], *ends, chip), 1, True).stages[0].tiling is None
     check(ol, [layer], *ends, noise(source, rng), key, words)
 

@@ -143,7 +143,7 @@ def conv(ols, x=(1, 20, 20), w=(1, 1, 1, 1), **options):
 
 def rotations(ols):
     context = ols.ckks.ckks.context(16384, [60] * 7)
-    return context.galois_keys(None, range(1561))
+    return context.galois_keys(None, range(3121))
 
 
 STORE = b'{"format": "fulgurite-store", "version": 1, "kind": "frame"'
@@ -207,7 +207,7 @@ PAST_THE_LIMIT = {
     "image": ("67,108,864", lambda _: network(shape="1, 1, 8193, 8192")),
     "window": ("1,024 pixels", lambda _: network(WIDE_POOL, "1, 1, 4, 4")),
     "broadcast": ("268,435,456", lambda _: network(OUTER_SUM, "1, 1, 1, 65536")),
-    "on the host": ("268,435,456", lambda _: network(shape="1024, 1, 513, 512")),
+    "on the host": ("268,435,456", lambda _: network("y = Softmax(x)", "1024, 1, 513, 512")),
     "saved": ("2,147,483,648", lambda _: Network.load(file("a", size=2 * GIB + 1))),
     "saved header": (
         "16,777,216",

@@ -31,6 +31,7 @@ OPTIONS = [
     ),
     *("-Wno-fatal", "-Wno-lint", "-Wno-style", "--output-split-cfuncs", "500"),
     *("--unroll-count", "256"),  # a RAM's byte lanes
+    "-fno-const-bit-op-tree",  # with it, 5.052 rewrites the DSP slices' parity until memory ends
 ]
 _OPTIONS = [*OPTIONS, "--top-module", "bench", "--prefix", "Bench"]
 _FLAGS = ["-std=c++17", "-O1", "-fPIC", "-fvisibility=hidden", "-pthread", "-w"]

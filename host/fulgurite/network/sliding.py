@@ -15,7 +15,7 @@ from .steps import Map, Piece
 
 MAX_WINDOW_AREA = 1024  # half of the weight RAM
 _MOST_PHASES = 64  # of ConvTranspose, on each axis
-_OUT_OF_RANGE = "its kernel, strides, dilations or pads are out of range"
+_TOO_MUCH_PADDING = f"its padding is over the limit of {MAX_PADDING:,} pixels"
 
 
 class _Slide(NamedTuple):
@@ -82,8 +82,10 @@ def _settings(node: Node, x: View, kernel: Shape) -> tuple[list[int], ...]:
         raise NotOnChipError("its window has more than two axes")
     strides, dilations = get("strides", [1] * rank), get("dilations", [1] * rank)
     pads = get("pads", [0] * 2 * rank)
-    if min(*kernel, *strides, *dilations) < 1 or not 0 <= min(pads) <= max(pads) <= MAX_PADDING:
-        raise ValueError(_OUT_OF_RANGE)
+    if min(*kernel, *strides, *dilations) < 1 or min(pads) < 0:
+        raise ValueError("its kernel, strides and dilations must be positive, and no pad negative")
+    if max(pads) > MAX_PADDING:
+        raise ValueError(_TOO_MUCH_PADDING)
     return strides, dilations, pads
 
 
@@ -98,7 +100,7 @@ def _slides(node: Node, x: View, kernel: Shape) -> list[_Slide]:
             before = (total + (auto_pad != "SAME_UPPER")) // 2
             after = total - before
         if max(before, after) > MAX_PADDING:
-            raise ValueError(_OUT_OF_RANGE)
+            raise ValueError(_TOO_MUCH_PADDING)
         stop = length + after - reach + 1
         if node.attributes.get("ceil_mode"):  # one more window, unless it starts in the padding
             stop = min(stop + stride - 1, length)
@@ -183,8 +185,10 @@ def _phases(node: Node, x: View, kernel: Shape) -> list[list[tuple[Axis, list[in
         if get("output_shape") or get("auto_pad", "").startswith("SAME"):
             count = (get("output_shape") or [length * stride] * rank)[at - rank]
             before = (max(full - count, 0) + (get("auto_pad") != "SAME_UPPER")) // 2
-        if count < 1 or stride > _MOST_PHASES:
-            raise ValueError(_OUT_OF_RANGE)
+        if count < 1:
+            raise ValueError("its pads leave no output")
+        if stride > _MOST_PHASES:
+            raise ValueError(f"its stride is {stride:,}, and the limit is {_MOST_PHASES}")
         phases = []
         for phase in range(min(stride, count)):
             taps = [k for k in range(kernel[at])[::-1] if (phase + before - k * gap) % stride == 0]
