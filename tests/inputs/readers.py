@@ -94,16 +94,22 @@ class _OverlayReachedError(Exception):
     pass
 
 
-def _reach_the_overlay():
-    raise _OverlayReachedError
+class _PlanningRunner:
+    """Has only what it takes to compile a list."""
+
+    def __init__(self):
+        self.parameters, self.max_buffer_bytes = _VISION.parameters, 1 << 20
+        self.pool = SimpleNamespace(owned={})
+
+    def __getattr__(self, name):
+        raise _OverlayReachedError
 
 
 def _network(path):
     """All of a run but the overlay's part."""
     network = Network.load(path)
     repr(network), network.output_shapes(_IMAGE)
-    runner = SimpleNamespace(call=_reach_the_overlay, max_buffer_bytes=1 << 20)
-    vision = SimpleNamespace(engines=_VISION.engines, parameters=_VISION.parameters, runner=runner)
+    vision = SimpleNamespace(engines=_VISION.engines, runner=_PlanningRunner())
     with suppress(_OverlayReachedError):
         network.run(vision, np.zeros((1, *_IMAGE), np.float32))
 

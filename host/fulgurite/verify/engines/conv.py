@@ -113,7 +113,7 @@ def exercise(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:
         answer = layers_answer(overlay, Dice(int(rng.integers(1 << 32))), bits, None)
         expect_equal(answer.name, answer.call(), answer.expected)
     for groups in (1, 4):  # no command reaches so far, so several share each sum
-        far = {"dilation": (1, 2049), "padding": (0, 1024)}
+        far: dict[str, Any] = {"dilation": (1, 2049), "padding": (0, 1024)}
         _convolve(overlay, rng, (4, 2, 3), 4, 2, 8, groups=groups, **far)
     _keep_and_drop_sums(overlay)
     _stop_at_clipping(overlay)
