@@ -28,7 +28,8 @@ class PatchWalker {
   }
 
   void start() {
-    row_step_ = stride_ * pitch_;
+    const unsigned step = stride_ * pitch_;
+    row_step_ = step;
     rows_.start(height_);
     columns_.start(width_);
     corner_ = first_;
@@ -97,7 +98,8 @@ class TapWalker {
   }
 
   void start() {
-    row_step_ = dilation_ * row_pitch_;
+    const unsigned step = dilation_ * row_pitch_;
+    row_step_ = step;
     rows_.start(height_);
     columns_.start(width_);
     groups_.start(group_count_);

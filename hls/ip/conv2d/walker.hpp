@@ -116,7 +116,7 @@ class Walker {
   Bit in_image_, past_first_, in_last_row_, starting_, walking_, freed_;
 
   RingAddress corner_, below_;
-  Bits<bits_for(kSide* kGroups)> along_;
+  Bits<bits_for(std::uint64_t{kSide} * kGroups)> along_;
   Coordinate corner_x_, spare_columns_;
   Bits<bits_for(kSide)> x_;
   Bits<kSide> rows_;  // `real_`, from the tap's row on
