@@ -105,14 +105,13 @@ def _boards_joined(rows: Iterable[Values]) -> Iterator[Values]:
 
 
 def page(report: Report) -> str:
-    speeds = _boards_joined(_speeds(report))
-    rows = [*speeds, *_blocks(report), *_whole_calls(report), *_logic(report)]
+    columns = {name: name for name in ("work", "board", "ours", "against", "source", "run")}
     blocks: list[Block] = [
         Heading(1, tables.TITLE),
         f"Nothing here comes from a board or from AMD's tools. {tables.tally(report)}",
-        table_of(
-            {name: name for name in ("work", "board", "ours", "against", "source", "run")}, rows
-        ),
+        table_of(columns, [*_boards_joined(_speeds(report)), *_logic(report)]),
+        *(Heading(2, "Streaming blocks"), table_of(columns, _blocks(report))),
+        *(Heading(2, "Whole calls"), table_of(columns, _whole_calls(report))),
         *board_estimate.summary(report["arm"]),
         *(Heading(2, "Method"), _METHOD, *peers.BLOCKS, tables.tools(report)),
     ]
