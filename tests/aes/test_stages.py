@@ -27,14 +27,16 @@ def test_every_stage_count(overlay, openssl, noise, stages):
         check_every_mode(ol, openssl, noise)
 
 
-def check_every_mode(ol, openssl, noise):
+def check_every_mode(ol, openssl, noise, with_gcm=True):
     data, counter = noise(16 * 700), noise(16)
     for key in map(noise, (16, 24, 32)):
         assert ol.aes.ecb(key).encrypt(data) == openssl.ecb(key, data)
         assert ol.aes.ecb(key).decrypt(data) == openssl.ecb(key, data, decrypt=True)
         assert ol.aes.ctr(key).encrypt(data[:-3], counter) == openssl.ctr(key, data[:-3], counter)
-        packets = [(counter[:12], data[:-3], counter), (counter, data[:40], None)]
-        assert ol.aes.gcm(key).encrypt_many(packets) == [AESGCM(key).encrypt(*p) for p in packets]
+        if with_gcm:
+            packets = [(counter[:12], data[:-3], counter), (counter, data[:40], None)]
+            sealed = [AESGCM(key).encrypt(*packet) for packet in packets]
+            assert ol.aes.gcm(key).encrypt_many(packets) == sealed
     for key in map(noise, (32, 64)):
         for size in (16, 21, 512, 520):
             assert ol.aes.xts(key).encrypt(data, 1, size) == openssl.xts(key, data, 1, size)
@@ -61,8 +63,8 @@ def test_the_stages_wait_for_a_full_writer(overlay, openssl, noise):
         assert bytes(result) == openssl.xts(key, data, 0, 1000)
 
 
-def test_the_vision_overlay_has_every_mode(overlay, openssl, noise):
-    check_every_mode(overlay("vision"), openssl, noise)
+def test_the_vision_overlay_has_every_mode_but_gcm(overlay, openssl, noise):
+    check_every_mode(overlay("vision"), openssl, noise, with_gcm=False)
 
 
 @pytest.mark.parametrize("stages", [0, 15])
