@@ -75,6 +75,7 @@ def saved_layers(load, size):
 
 def images(load, size):
     ol, network = load("vision"), Network.from_onnx(_chain(2), 16, IMAGES)
+    ol.runner.max_buffer_bytes = 4096  # within a list, the calls do not grow at all
     return ol, partial(network.run, ol, IMAGES.repeat(size, 0), KEY)
 
 
@@ -91,6 +92,7 @@ def csv_rows(_, size):
 
 def transforms(load, size):
     ol = load("ckks")
+    ol.runner.max_buffer_bytes = 16384
     return ol, partial(ol.ntt.forward, np.ones((size, 256), np.uint64), 7681)
 
 
@@ -138,10 +140,10 @@ JOBS = {
     filters: 32,
     onnx_layers: 10,
     saved_layers: 10,
-    images: 4,
+    images: 16,
     edf_seconds: 600,
     csv_rows: 1000,
-    transforms: 4,
+    transforms: 16,
     rotation_keys: 2,
     ciphertexts: 16,  # a list takes 64, and its last results are read whole
     ciphertext_primes: 3,
