@@ -94,7 +94,7 @@ def test_an_interrupted_run_leaves_what_it_had_found(selftest, monkeypatch):
     monkeypatch.setattr(KeccakDriver, "sha3", interrupt)
     code, report = selftest("crypto", "--quick")
     assert (code, report["complete"]) == (130, False)
-    assert len(having(report, engine="aes", status="passed")) == 13
+    assert len(having(report, engine="aes", status="passed")) == 17
 
 
 def test_a_missing_bitstream_is_a_skip_unless_it_was_asked_for(selftest, capsys):
