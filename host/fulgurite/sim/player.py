@@ -62,7 +62,7 @@ def in_beats(text: str, beat_bytes: int, noise: int = _NOISE) -> Packet:
     return Packet(data, tuple(int(pair != "..") for pair in pairs))
 
 
-def _contents(packet: Packet, beat_bytes: int) -> bytes:
+def contents(packet: Packet, beat_bytes: int) -> bytes:
     """Of a packet from a block, which has no holes, no empty beat and nothing past its end."""
     length = sum(packet.keep)
     if not all(packet.keep[:length]) or len(packet.keep) - length >= beat_bytes:
@@ -110,7 +110,7 @@ class _Player:
 
     def receive(self, wanted: bytes, bad: bool) -> None:
         packet = self.bench.receive()
-        found = _contents(packet, self.bench.out_bytes)
+        found = contents(packet, self.bench.out_bytes)
         _expect("TUSER", int(packet.bad), int(bad))
         if wanted or not bad:
             _expect("the packet's length", len(found), len(wanted))
