@@ -110,8 +110,11 @@ def page(report: Report) -> str:
         Heading(1, tables.TITLE),
         f"Nothing here comes from a board or from AMD's tools. {tables.tally(report)}",
         table_of(columns, [*_boards_joined(_speeds(report)), *_logic(report)]),
-        *(Heading(2, "Streaming blocks"), table_of(columns, _blocks(report))),
-        *(Heading(2, "Whole calls"), table_of(columns, _whole_calls(report))),
+    ]
+    for title, rows in ("Streaming blocks", _blocks(report)), ("Whole calls", _whole_calls(report)):
+        if (table := table_of(columns, rows)).rows:
+            blocks += [Heading(2, title), table]
+    blocks += [
         *board_estimate.summary(report["arm"]),
         *(Heading(2, "Method"), _METHOD, *peers.BLOCKS, tables.tools(report)),
     ]
