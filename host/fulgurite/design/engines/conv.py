@@ -14,6 +14,7 @@ TABLES = 2
 TABLE_BYTES = 4096
 _MOST_PIXELS = 9
 _SLICE_DSPS, _SCALER_DSPS = 8, 5
+_WALKER_DSPS = 2  # for the steps between rows
 _SCALE_ROWS = {1: 32, 2: 512}  # by blocks
 _LEAST_SCRATCHPAD_KIB = 32
 _WEIGHT_KIB = (32, 64, 128, 256, 512)
@@ -178,7 +179,7 @@ def _cost(parameters: Parameters) -> Cost:
     on_dsps = min(parameters["conv_dsps"] // _SLICE_DSPS, slices)
     return Cost(
         lut=3000 + 700 * pixels + 1200 * scalers + 250 * on_dsps + 800 * (slices - on_dsps),
-        dsp=_SLICE_DSPS * on_dsps + _SCALER_DSPS * scalers,
+        dsp=_SLICE_DSPS * on_dsps + _SCALER_DSPS * scalers + _WALKER_DSPS,
     )
 
 
