@@ -39,10 +39,12 @@ C_FLAGS = [
 
 def write_units(scratch: Path) -> list[Path]:
     units = []
-    for name, board in WITH_EVERY_MODULE.items():
-        (scratch / name).mkdir()
-        (scratch / name / "top.hpp").write_text(top_header(configure(name, board).netlist))
-        units.append(scratch / name / "native.cpp")
+    designs = [configure(name, board) for name, board in WITH_EVERY_MODULE.items()]
+    designs += map(configure, sorted(paths.ROOT.glob("examples/*/overlay.toml")))
+    for design in designs:
+        (scratch / design.name).mkdir()
+        (scratch / design.name / "top.hpp").write_text(top_header(design.netlist))
+        units.append(scratch / design.name / "native.cpp")
         units[-1].write_text(NATIVE_SOURCE)
 
     for block in map(configure_block, block_names()):

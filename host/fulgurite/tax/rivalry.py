@@ -29,6 +29,16 @@ def is_installed(*modules: str) -> bool:
 
 @dataclass(frozen=True)
 class Rivalry:
+    """A job for `fulgurite tax`.
+
+    Attributes:
+        overlay: What to load, unless `--overlay` names another.
+        software: The rival's name.
+        unit: Of the sizes.
+        sizes: Those that are timed, unless `--sizes` gives others of the `allowed`.
+        prepare: Takes a size, and gives two functions to time: the overlay's and the rival's.
+    """
+
     title: str
     overlay: str
     software: str
