@@ -80,24 +80,25 @@ def ddr_after_each_list(ol, monkeypatch):
     return seen
 
 
-@pytest.mark.parametrize("check_first", [False, True])
-def test_what_a_forgery_shows_on_the_bus(ol, openssl, noise, ddr_after_each_list, check_first):
-    """Never H, the tag's mask, the right tag or spare key stream; with `check_first`, no text."""
+@pytest.mark.parametrize("options", [{}, {"check_first": False}])
+def test_what_a_forgery_shows_on_the_bus(ol, openssl, noise, ddr_after_each_list, options):
+    """Never H, the tag's mask, the right tag or spare key stream; by default, no text."""
     plain, good = noise(40), (noise(12), noise(40), None)
     sealed = AESGCM(KEY).encrypt(NONCE, plain, None)
     batch = [(NONCE, flipped(sealed, -1), None), (good[0], AESGCM(KEY).encrypt(*good), None)]
-    opened = ol.aes.gcm(KEY, check_first=check_first).decrypt_many(batch, none_if_bad=True)
+    opened = ol.aes.gcm(KEY, **options).decrypt_many(batch, none_if_bad=True)
     assert opened == [None, good[1]]
     seen = b"".join(ddr_after_each_list)
-    assert good[1] in seen and (plain[:16] in seen) == (not check_first)
+    assert good[1] in seen and (plain[:16] in seen) == bool(options)
     hash_key, mask, last = (
         openssl.ecb(KEY, block) for block in (bytes(16), NONCE + b"\0\0\0\1", NONCE + b"\0\0\0\4")
     )
     assert not any(secret in seen for secret in (hash_key, mask, sealed[-16:], last[8:]))
 
 
-def test_a_bad_tag_takes_the_cycles_of_a_good_one(ol):
-    gcm, sealed = ol.aes.gcm(KEY), AESGCM(KEY).encrypt(NONCE, bytes(500), None)
+def test_in_one_pass_a_bad_tag_takes_the_cycles_of_a_good_one(ol):
+    gcm = ol.aes.gcm(KEY, check_first=False)
+    sealed = AESGCM(KEY).encrypt(NONCE, bytes(500), None)
     cycles = set()
     for data in (sealed, flipped(sealed, 0), flipped(sealed, -16), flipped(sealed, -1)):
         opened = gcm.decrypt_many([(NONCE, data, None)], none_if_bad=True)

@@ -92,8 +92,8 @@ def _gcm(overlay: Overlay) -> list[Measurement]:
     sealed = oracles.gcm_encrypt(key, nonce, data, extra)
     note("encrypt, 8 KiB", len(data), gcm.encrypt(nonce, data, extra) == sealed, target)
     note("decrypt, 8 KiB", len(data), gcm.decrypt(nonce, sealed, extra) == data, target)
-    opened = overlay.aes.gcm(key, check_first=True).decrypt(nonce, sealed, extra)
-    note("decrypt with check_first, 8 KiB", len(data), opened == data)
+    opened = overlay.aes.gcm(key, check_first=False).decrypt(nonce, sealed, extra)
+    note("decrypt with check_first=False, 8 KiB", len(data), opened == data, target)
 
     packets = [tuple(map(rng.bytes, (12, _PACKET_BYTES, 13))) for _ in range(_PACKETS)]
     agrees = gcm.encrypt_many(packets) == [oracles.gcm_encrypt(key, *each) for each in packets]

@@ -28,11 +28,11 @@ class AesDriver:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
 
-    def gcm(self, key: Any, *, check_first: bool = False) -> GcmCipher:
+    def gcm(self, key: Any, *, check_first: bool = True) -> GcmCipher:
         """AES-GCM and GMAC, with a key of 16, 24 or 32 bytes.
 
-        With `check_first`, decryption takes two passes, so that a forged packet's plaintext never
-        reaches even the driver's own buffer.
+        Decryption takes two passes, so that a forged packet's plaintext never leaves the chip.
+        `check_first=False` takes one, and zeroes that plaintext in the driver's DMA buffer.
         """
         return GcmCipher(self._runner, AesKey(key), bool(check_first))
 

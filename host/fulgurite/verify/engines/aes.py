@@ -111,7 +111,7 @@ def _exercise_gcm(overlay: Overlay, rng: np.random.Generator, key: bytes, long_b
     received = [
         (nonce, text, extra) for (nonce, _, extra), text in zip(messages, sealed, strict=True)
     ]
-    opened = overlay.aes.gcm(key, check_first=True).decrypt_many(received, none_if_bad=True)
+    opened = overlay.aes.gcm(key).decrypt_many(received, none_if_bad=True)
     expect_equal("GCM", opened, [None, *(text for _, text, _ in messages[1:])])
 
     buffer = overlay.runner.allocate(50 + 16)  # in place, a packet is three commands
