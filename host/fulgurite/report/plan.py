@@ -143,7 +143,7 @@ def _clock_checks(homes: dict[str, str]) -> Iterator[Figure]:
         sizes = {"conv_pixels": 9} if check is platform.CLOCK_CHECK else {}  # the most ports
         design = gauge.smallest(overlay, check, DEFAULT_BOARD, **sizes)
         yield _routed(check.group, check.title, design, check.instance or check.group)
-    yield _routed("vision", "vision, whole", gauge.smallest_whole("vision"), None)
+    yield _routed("ckks30", "ckks30, whole", gauge.smallest_whole("ckks30"), None)
 
 
 def figures() -> Iterator[Figure]:
