@@ -39,6 +39,10 @@ struct Access {
   bool core_writes() const {
     return valid && from_core && write && names<Register>();
   }
+  template <class Register>
+  bool core_reads() const {
+    return valid && from_core && !write && names<Register>();
+  }
 };
 
 class Gateway {

@@ -112,13 +112,15 @@ struct Console {
   static constexpr unsigned kOffset = 0x10c;
   static constexpr unsigned kCount = 1;
   Bits<8> character;
+  Bits<1> received;
 
   static Console decode(std::uint32_t value) {
     Console fields;
     fields.character = value >> 0;
+    fields.received = value >> 8;
     return fields;
   }
-  std::uint32_t encode() const { return character << 0; }
+  std::uint32_t encode() const { return character << 0 | received << 8; }
 };
 
 struct LoadAddress {
@@ -288,6 +290,21 @@ struct Timer {
     return fields;
   }
   std::uint32_t encode() const { return count << 0; }
+};
+
+struct ConsoleInput {
+  static constexpr unsigned kOffset = 0x144;
+  static constexpr unsigned kCount = 1;
+  Bits<12> unread;
+  Bits<1> interrupts;
+
+  static ConsoleInput decode(std::uint32_t value) {
+    ConsoleInput fields;
+    fields.unread = value >> 0;
+    fields.interrupts = value >> 16;
+    return fields;
+  }
+  std::uint32_t encode() const { return unread << 0 | interrupts << 16; }
 };
 
 }  // namespace riscv

@@ -38,6 +38,30 @@ class ConsoleQueue {
   Bit full_;
 };
 
+// The bytes that the host sends. They interrupt on the timer's pin, because that is the one which
+// the coprocessor holds back within a call.
+class Receiver {
+ public:
+  const ConsoleQueue& queue() const { return queue_; }
+  Bit ringing() const { return ringing_; }
+
+  // An empty queue shows nothing of what its Ram still holds.
+  std::uint32_t oldest(Pair ram_data) const {
+    return waiting_ ? Console{queue_.oldest(ram_data), Bit(true)}.encode() : 0;
+  }
+
+  void tick(bool push, bool pop, bool set, std::uint32_t setting) {
+    ringing_ = interrupts_ && waiting_;
+    waiting_ = queue_.level() != 0;
+    if (set) interrupts_ = ConsoleInput::decode(setting).interrupts;
+    queue_.tick(push, pop);
+  }
+
+ private:
+  ConsoleQueue queue_;
+  Bit waiting_, interrupts_, ringing_;
+};
+
 // Counts down, then interrupts until it is set again.
 class Alarm {
  public:

@@ -25,9 +25,9 @@ class Supervisor {
     Bits<30> fetch_word;
     Bits<4> fault;
     DdrStatus ddr;
-    Pair console_data;
+    Pair console_data, input_data;
     FULGURITE_PINS(host, platform, platform_interrupt, selected, request, fetch_word, fault, ddr,
-                   console_data)
+                   console_data, input_data)
   };
   struct Out {
     axi::LiteResponse host;
@@ -37,10 +37,10 @@ class Supervisor {
     Reply reply;
     Window window;
     MemoryWrite load;
-    RamRead<ConsoleQueue::kDepth> console_read;
-    RamWrite<64, ConsoleQueue::kDepth> console_write;
+    RamRead<ConsoleQueue::kDepth> console_read, input_read;
+    RamWrite<64, ConsoleQueue::kDepth> console_write, input_write;
     FULGURITE_PINS(host, platform, host_interrupt, reset, wiping, timer, entry, interrupts, reply,
-                   window, load, console_read, console_write)
+                   window, load, console_read, input_read, console_write, input_write)
   };
 
   Out outputs() const {
@@ -51,7 +51,7 @@ class Supervisor {
     out.host_interrupt = interrupt_ && phase_ == kIdle;
     out.reset = !awake_;
     out.wiping = phase_ == kWiping;
-    out.timer = alarm_.ringing();
+    out.timer = alarm_.ringing() || receiver_.ringing();
     out.entry = Region::kMemory + 4 * load_word_;
     out.interrupts = +interrupt_;
     out.reply = gateway_.reply();
@@ -59,6 +59,8 @@ class Supervisor {
     out.load = load();
     out.console_read = console_.ram_read();
     out.console_write = console_.ram_write(access.core_writes<Console>(), access.value);
+    out.input_read = receiver_.queue().ram_read();
+    out.input_write = receiver_.queue().ram_write(access.host_writes<Console>(), access.value);
     return out;
   }
 
@@ -72,7 +74,12 @@ class Supervisor {
     const bool host_reads = access.valid && !access.from_core && !access.write;
     console_.tick(access.core_writes<Console>(), host_reads && access.names<Console>());
     alarm_.tick(access.core_writes<Timer>(), access.value);
-    if (!awake_) alarm_ = {};
+    receiver_.tick(access.host_writes<Console>(), access.core_reads<Console>(),
+                   access.core_writes<ConsoleInput>(), access.value);
+    if (!awake_) {
+      alarm_ = {};
+      receiver_ = {};
+    }
     interrupt_ = in.platform_interrupt;
     step(access, in);
     awake_ = phase_ == kRunning || phase_ == kWiping;
@@ -149,7 +156,10 @@ class Supervisor {
     const CoreStatus status{Bit(phase_ != kIdle), ending_, console_.level()};
     if (access.names<CoreStatus>()) return status.encode();
     if (access.names<CoreFeatures>()) return Features;
-    if (access.names<Console>()) return console_.oldest(in.console_data);
+    if (access.names<Console>()) {
+      return access.from_core ? receiver_.oldest(in.input_data) : +console_.oldest(in.console_data);
+    }
+    if (access.names<ConsoleInput>()) return receiver_.queue().level();
     if (access.names<CoreCyclesLow>()) return static_cast<std::uint32_t>(cycles_);
     if (access.names<CoreCyclesHigh>()) return static_cast<std::uint32_t>(cycles_ >> 32);
     if (access.names<ExitCode>() || access.names<TrapCause>()) return code_;
@@ -159,6 +169,7 @@ class Supervisor {
 
   Gateway gateway_;
   ConsoleQueue console_;
+  Receiver receiver_;
   Alarm alarm_;
   Bits<3> phase_;
   Bit awake_, interrupt_;

@@ -67,3 +67,13 @@ void fg_set_timer(uint32_t cycles) {
   REGISTER(FG_RISCV_TIMER) = cycles;
   (void)REGISTER(FG_RISCV_TIMER);  // the old interrupt is gone once the write has landed
 }
+
+int fg_console_read(void) {
+  const uint32_t value = REGISTER(FG_RISCV_CONSOLE);
+  return FG_FIELD(value, FG_RISCV_CONSOLE_RECEIVED) ? (uint8_t)value : -1;
+}
+
+void fg_console_interrupts(int on) {
+  REGISTER(FG_RISCV_CONSOLE_INPUT) = (on != 0) << FG_RISCV_CONSOLE_INPUT_INTERRUPTS_LOW;
+  (void)REGISTER(FG_RISCV_TIMER);
+}

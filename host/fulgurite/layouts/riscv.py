@@ -110,6 +110,7 @@ CORE_FEATURES = Register("core_features", 0x108, "read-only", {
 
 CONSOLE = Register("console", 0x10c, "read-write", {
     "character": (0, 8),
+    "received": (8, 1),
 }, 1)
 
 LOAD_ADDRESS = Register("load_address", 0x110, "write-only", {
@@ -162,4 +163,9 @@ TRAP_VALUE = Register("trap_value", 0x13c, "read-write", {
 
 TIMER = Register("timer", 0x140, "write-only", {
     "count": (0, 32),
+}, 1)
+
+CONSOLE_INPUT = Register("console_input", 0x144, "read-write", {
+    "unread": (0, 12),
+    "interrupts": (16, 1),
 }, 1)

@@ -56,6 +56,12 @@ fg_buffer fg_argument(unsigned index);
 // Zeroed DDR at a multiple of 64, until the program ends. NULL once `shared_bytes` are used up.
 void* fg_shared(size_t bytes);
 
+// The oldest byte that the host has written to the console, or -1 if none waits.
+int fg_console_read(void);
+
+// With 1, the timer's handler is also called for as long as such a byte waits.
+void fg_console_interrupts(int on);
+
 // Holds off interrupts, until the result is given to fg_unmask. The two nest.
 static inline uint32_t fg_mask(void) {
   uint32_t status;

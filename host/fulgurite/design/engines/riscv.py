@@ -11,6 +11,7 @@ from .riscv_coprocessor import RESET, Coprocessor
 
 _MEMORY_KIB = (16, 32, 64, 128, 256, 512)
 _CONSOLE_DEPTH = 512
+_QUEUES = {"console": "console", "console_input": "input"}  # each Ram, and its pins
 
 _VEXRISCV_PORTS = {
     "reset": "in.reset",
@@ -65,7 +66,8 @@ def _wire(socket: Socket) -> None:
     module("supervisor", "riscv/supervisor.hpp", f"riscv::Supervisor<{kib << 10}, {features:#x}>")
     module("core_bus", "riscv/bus.hpp", f"riscv::Bus<{kib << 10}, {coprocessor.is_mapped:d}>")
     net.ram("core_memory", width=64, depth=kib << 7, group="riscv.bus")
-    net.ram("console", width=64, depth=_CONSOLE_DEPTH, group="riscv.bus")
+    for queue in _QUEUES:
+        net.ram(queue, width=64, depth=_CONSOLE_DEPTH, group="riscv.bus")
     net.wrap(
         "master", "riscv/shared_master.hpp", f"riscv::SharedMaster<{bus_bits}>", member="lists"
     )
@@ -91,9 +93,10 @@ def _wire_supervisor(net: Netlist) -> None:
         net.wire(f"supervisor.{pin}", f"core_bus.{pin}")
     net.wire("core_bus.fault", "supervisor.fault")
 
-    net.wire("supervisor.console_read", "console.read")
-    net.wire("supervisor.console_write", "console.write")
-    net.wire("console.data.word[0]", "supervisor.console_data")
+    for queue, pins in _QUEUES.items():
+        net.wire(f"supervisor.{pins}_read", f"{queue}.read")
+        net.wire(f"supervisor.{pins}_write", f"{queue}.write")
+        net.wire(f"{queue}.data.word[0]", f"supervisor.{pins}_data")
 
 
 def _wire_bus(net: Netlist) -> None:
@@ -118,7 +121,7 @@ def _cost(parameters: Parameters) -> Cost:
     """The CPU has a multiplier, and caches."""
     coprocessor = Coprocessor.of(parameters)
     aes = 1500 * bool(coprocessor.stages) + 1300 * coprocessor.stages
-    return Cost(lut=4800 + aes + 2200 * coprocessor.keccak, dsp=4, bram36=5)
+    return Cost(lut=4800 + aes + 2200 * coprocessor.keccak, dsp=4, bram36=6)
 
 
 _SMALLEST = {"core_aes_stages": 1, "core_keccak": 0}

@@ -1,12 +1,14 @@
 """`ol.cpu`: compiles C for the soft core, loads it through registers, and runs it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..._util.reading import read_whole
+from ..._util.scopes import scope
 from ...layouts.riscv import Region
 from ..aes.keys import AesKey
 from ..call import Call
@@ -20,12 +22,14 @@ from .arguments import Arguments
 from .compiler import EXAMPLES, FIRMWARE
 from .core import MOST_CYCLES, Core
 from .errors import CycleLimitError, ProgramRun, TrapError
+from .process import Process
 from .program import BOOT_BYTES, LARGEST_FILE, MAGIC, Program
 
 __all__ = [
     "EXAMPLES",
     "FIRMWARE",
     "CycleLimitError",
+    "Process",
     "Program",
     "ProgramRun",
     "RiscvDriver",
@@ -88,6 +92,36 @@ class RiscvDriver:
         What it writes to them is there afterwards. `keys` are AES keys for the overlay's slots,
         from slot 0. `shared_bytes` is the DDR that it may take for lists and buffers of its own.
         """
+        launch = self._launcher(program, arrays, keys, max_cycles, shared_bytes)
+        with self._runner.call() as call:
+            return launch(call).wait()
+
+    @scope
+    def start(
+        self,
+        program: _Path | Program,
+        *arrays: Any,
+        keys: Sequence[Any] = (),
+        max_cycles: int = MOST_CYCLES,
+        shared_bytes: int = 64 << 10,
+    ) -> Generator[Process, None, None]:
+        """As `run`, but gives a `with` block the running program, and stops it at the block's end.
+
+        Arrays are copied back only by the process's `wait`.
+        """
+        launch = self._launcher(program, arrays, keys, max_cycles, shared_bytes)
+        with self._runner.call() as call, closing(launch(call)) as process:
+            yield process
+
+    def _launcher(
+        self,
+        program: _Path | Program,
+        arrays: Sequence[Any],
+        keys: Sequence[Any],
+        max_cycles: int,
+        shared_bytes: int,
+    ) -> Callable[[Call], Process]:
+        """Checks everything before the overlay is touched."""
         max_cycles = integer_within(max_cycles, "max_cycles", 1, MOST_CYCLES)
         shared_bytes = integer_within(shared_bytes, "shared_bytes", 0, _MOST_SHARED_BYTES)
         if isinstance(keys, bytes | bytearray) or len(keys) > KEY_SLOTS:
@@ -97,7 +131,7 @@ class RiscvDriver:
         program = program if isinstance(program, Program) else self._read(_file(program))
         image = program.image(self._memory_bytes)
 
-        with self._runner.call() as call:
+        def launch(call: Call) -> Process:
             arguments.share(call, shared_bytes)
             call.stop_more = partial(self._stop, call)
             writes = self._core.register_writes
@@ -107,16 +141,23 @@ class RiscvDriver:
             self._core.load(*image)
             self._core.load(Region.MEMORY + self._memory_bytes - BOOT_BYTES, arguments.boot_block())
             self._core.start(program.entry, arguments.window(), max_cycles)
-            writes = self._core.register_writes - writes
-            stdout = self._core.wait(self._runner.timeout).decode(errors="replace")
-            self._wipe_overlay(call)
-            call.stop_more = None
-            self._runner.report(Run(cycles=self._core.cycles(), register_writes=writes))
-            try:
-                arguments.collect(copy_back=endings.exited(self._core))
-                return endings.result(self._core, program, stdout)
-            finally:
-                self._runner.control.raise_if_reset()
+            finish = partial(self._finish, call, program, arguments, writes)
+            return Process(self._core, self._runner.timeout, finish)
+
+        return launch
+
+    def _finish(
+        self, call: Call, program: Program, arguments: Arguments, writes_before: int, stdout: bytes
+    ) -> ProgramRun:
+        writes = self._core.register_writes - writes_before
+        self._wipe_overlay(call)
+        call.stop_more = None
+        self._runner.report(Run(cycles=self._core.cycles(), register_writes=writes))
+        try:
+            arguments.collect(copy_back=endings.exited(self._core))
+            return endings.result(self._core, program, stdout.decode(errors="replace"))
+        finally:
+            self._runner.control.raise_if_reset()
 
     def _read(self, path: Path) -> Program:
         with path.open("rb") as file:

@@ -12,13 +12,16 @@ from ..control import Control
 from ..waiting import raise_if_cancelled
 
 MOST_CYCLES = (1 << 48) - 1
-_POLL_CYCLES = 10_000
+POLL_CYCLES = 10_000
+_INPUT_BYTES = 4080
 
 
 class Core:
     def __init__(self, control: Control) -> None:
         self._control = control
         self.register_writes = 0
+        self.unsent = bytearray()  # what the console has had no room for
+        self._progress = -1, 0.0  # the latest count of cycles, and when it was first seen
 
     def load(self, address: int, words: bytes) -> None:
         self._write(riscv.LOAD_ADDRESS, address)
@@ -26,6 +29,8 @@ class Core:
             self._write(riscv.LOAD_DATA, word)
 
     def start(self, entry: int, window: range, max_cycles: int) -> None:
+        self.unsent.clear()
+        self._progress = -1, 0.0
         self._write(riscv.LOAD_ADDRESS, entry)
         self._write(riscv.WINDOW_FIRST, window[0])
         self._write(riscv.WINDOW_LAST, window[-1])
@@ -41,22 +46,38 @@ class Core:
     def wait(self, timeout: float, *, cancellable: bool = True) -> bytes:
         """Returns what was printed, once the program has ended and been wiped."""
         printed = bytearray()
-        seen, deadline = None, 0.0
+        self._progress = -1, 0.0
         while True:
             busy = self.is_busy()
-            printed += bytes(self.read(riscv.CONSOLE) for _ in range(self._status("printed")))
+            printed += self.printed()
             if not busy:
                 return bytes(printed)
-            if (cycles := self.cycles()) != seen:
-                seen, deadline = cycles, time.monotonic() + timeout
-            elif time.monotonic() > deadline:
-                raise HardwareTimeoutError(f"the memory has not answered the core in {timeout:g} s")
             if cancellable:
                 raise_if_cancelled()
-            self._control.idle(_POLL_CYCLES)
+            self.idle(POLL_CYCLES, timeout)
+
+    def idle(self, cycles: int, timeout: float) -> None:
+        """Lets a busy core run for about that many clocks."""
+        if (now := self.cycles()) != self._progress[0]:
+            self._progress = now, time.monotonic()
+        elif time.monotonic() > self._progress[1] + timeout:
+            raise HardwareTimeoutError(f"the memory has not answered the core in {timeout:g} s")
+        self.send()
+        self._control.idle(cycles)
+
+    def printed(self) -> bytes:
+        return bytes(self.read(riscv.CONSOLE) for _ in range(self._status("printed")))
+
+    def send(self) -> None:
+        if self.unsent:
+            room = _INPUT_BYTES - self.read(riscv.CONSOLE_INPUT)
+            for byte in self.unsent[:room]:
+                self._write(riscv.CONSOLE, byte)
+            del self.unsent[:room]
 
     def stop(self, timeout: float) -> None:
         """Also wipes a program that was loaded and never started."""
+        self.unsent.clear()
         self._write(riscv.CORE_CONTROL, riscv.CORE_CONTROL.pack(stop=1))
         self.wait(timeout, cancellable=False)
 

@@ -71,6 +71,22 @@ int main(void) {
   for (;;) way[1] += 1;
 }
 """
+_SHOUT = """
+#include <fulgurite/core.h>
+#include <stdio.h>
+#include <stdlib.h>
+static fg_frame* shout(fg_frame* frame) {
+  const int byte = fg_console_read();
+  if (byte == '.') exit(fg_console_read());
+  if (byte >= 0) putchar(byte ^ ' ');
+  return frame;
+}
+int main(void) {
+  fg_on_timer(shout);
+  fg_console_interrupts(1);
+  for (;;) __asm__ volatile("wfi");
+}
+"""
 
 
 def _require(holds: bool, what: str) -> None:
@@ -133,8 +149,17 @@ def _end_badly(overlay: Overlay, ways: range) -> None:
         expect_stop("a program", lambda: overlay.cpu.run(program, bytearray([5, 0])), "reset")
 
 
+def _converse(overlay: Overlay) -> None:
+    with overlay.cpu.start(overlay.cpu.compile(text=_SHOUT), max_cycles=100_000) as process:
+        process.write(b"fulgurite.")
+        run = process.wait()
+    _require((run.stdout, run.exit_code) == ("FULGURITE", -1), "console")
+
+
 def exercise(overlay: Overlay, rng: np.random.Generator, full: bool) -> None:
     _end_badly(overlay, range(6) if full else range(3, 4))
+    if full:
+        _converse(overlay)
     if full and PIPELINE_ENGINES.issubset(overlay.engines):
         _check_pipeline(overlay, rng)
     else:

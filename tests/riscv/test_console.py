@@ -1,0 +1,77 @@
+"""Bytes from the host to a running program."""
+
+import numpy as np
+import pytest
+
+from fulgurite import FulguriteError, TrapError
+
+ECHO = """
+#include <fulgurite/core.h>
+#include <stdio.h>
+#include <stdlib.h>
+static int left;
+static fg_frame* echo(fg_frame* frame) {
+  for (int byte; (byte = fg_console_read()) >= 0;) {
+    putchar(byte);
+    if (--left == 0) exit(7);
+  }
+  return frame;
+}
+int main(void) {
+  left = *(int*)fg_argument(0).data;
+  if (left < 0) printf("about to trap"), __builtin_trap();
+  fg_on_timer(echo);
+  fg_console_interrupts(1);
+  for (;;) __asm__ volatile("wfi");
+}
+"""
+
+
+@pytest.fixture
+def echo(ol):
+    program = ol.cpu.compile(text=ECHO)
+    return lambda count: ol.cpu.start(program, np.array([count], "<i4"), max_cycles=2_000_000)
+
+
+def test_more_bytes_than_the_console_holds_arrive_in_order(echo):
+    sent, received = np.random.default_rng(0).bytes(5000), b""
+    with echo(len(sent)) as process:
+        process.write(sent)
+        assert process.unsent > 0
+        while process.running:
+            received += process.read()
+        assert received + process.read() == sent
+        assert process.wait().exit_code == 7
+
+
+def test_the_next_program_gets_nothing_that_the_last_left_unread(echo, run_c):
+    with echo(1) as process:
+        process.write(b"1secret" * 1000)
+        assert process.wait().stdout == "1"
+    register = "(volatile uint32_t*)(FG_RISCV_REGION_REGISTERS + FG_RISCV_CONSOLE)"
+    assert run_c(f"return *{register};").exit_code == 0
+
+
+def test_bytes_interrupt_only_a_program_that_asked(ol):
+    program = ol.cpu.compile(text=ECHO.replace("fg_console_interrupts(1);", ""))
+    with ol.cpu.start(program, bytes([1, 0, 0, 0])) as process:
+        process.write(b"x")
+        assert process.read() == b"" and process.running
+
+
+def test_the_end_of_the_block_stops_the_program(echo, still_works):
+    with echo(2) as process:
+        process.write(b"a")
+        assert process.read() == b"a" and process.running
+        with pytest.raises(TypeError):
+            process.write("text")
+    assert not process.running
+    with pytest.raises(FulguriteError, match="has ended"):
+        process.write(b"b")
+
+
+def test_a_trap_quotes_what_was_already_read(echo, still_works):
+    with echo(-1) as process:
+        assert process.read() == b"about to trap"
+        with pytest.raises(TrapError, match="about to trap"):
+            process.wait()
