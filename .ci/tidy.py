@@ -11,6 +11,7 @@ from fulgurite._util import paths
 from fulgurite.design.blocks import block_names, configure_block
 from fulgurite.design.netlist import package_folder
 from fulgurite.design.overlays import configure
+from fulgurite.drivers.riscv import picolibc
 from fulgurite.flows import streams
 from fulgurite.sim.block import BLOCK_SOURCE
 from fulgurite.sim.build import NATIVE_SOURCE
@@ -33,6 +34,7 @@ C_FLAGS = [
     "--target=riscv32",
     "-nostdlibinc",
     f"-I{FIRMWARE}/include",
+    *picolibc.include_flags(),
     "-Wno-initializer-overrides",
 ]
 

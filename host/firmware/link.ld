@@ -10,13 +10,32 @@ SECTIONS {
   .text : { KEEP(*(.text.start)) *(.text.hot.*) *(.text .text.*) }
   .rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
   .init_array : ALIGN(4) {
-    fg_constructors = .;
+    __preinit_array_start = .;
+    KEEP(*(.preinit_array))
+    __preinit_array_end = .;
+    __init_array_start = .;
     KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
-    fg_constructors_end = .;
+    __init_array_end = .;
+    __fini_array_start = .;
+    KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array))
+    __fini_array_end = .;
   }
-  .data : { *(.data .data.* .sdata .sdata.*) }
+
+  /* Thread-local variables, such as errno. The program uses this copy in place. */
+  . = ALIGN(64);
+  __tls_base = .;
+  .tdata : { *(.tdata .tdata.*) }
+  .tbss (NOLOAD) : { *(.tbss .tbss.*) }
+  __tls_size = ADDR(.tbss) + SIZEOF(.tbss) - __tls_base;
+  __tdata_source = __tls_base;
+  __tdata_size = SIZEOF(.tdata);
+  __tbss_size = __tls_size - __tdata_size;
+  . = __tls_base + __tls_size; /* linkers give .tbss no room */
+
+  .data : { *(.data .data.* .sdata .sdata.* .got) }
   /* The hardware zeroes all memory after each program. */
-  .bss (NOLOAD) : { *(.sbss .sbss.* .bss .bss.* COMMON) }
+  .bss (NOLOAD) : { *(.sbss .sbss.* .bss .bss.* .noinit COMMON) }
+  fg_heap_start = ALIGN(16);
 
   /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
 }

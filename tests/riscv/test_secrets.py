@@ -18,12 +18,12 @@ LEAVES_KEYS_EVERYWHERE = """
                                    .row_bytes = 32));
     fg_list_run(&list);
     *(volatile uint32_t*)(FG_RISCV_REGION_MEMORY + 50000) = key[1];
-    __asm__ volatile("mv tp, %0; mv t6, %0; csrw mscratch, %0" : : "r"(key[0]) : "t6");
+    __asm__ volatile("mv gp, %0; mv t6, %0; csrw mscratch, %0" : : "r"(key[0]) : "t6");
     putchar('!');
 """
 LOOKS_AROUND = """
     uint32_t* found = fg_argument(0).data;
-    __asm__ volatile("sw tp, 0(%0); sw t6, 4(%0); csrr t0, mscratch; sw t0, 8(%0)"
+    __asm__ volatile("sw gp, 0(%0); sw t6, 4(%0); csrr t0, mscratch; sw t0, 8(%0)"
                      : : "r"(found) : "t0", "memory");
     uint32_t any = 0;
     for (int i = 6000; i < 16320; ++i) any |= MEMORY[i];

@@ -70,7 +70,7 @@ static void cipher(const fg_aes* ctx, uint32_t* planes) {
   const uint32_t *key = ctx->schedule, *const last = last_round_key(ctx);
   uint32_t state[kPlanes];
 #pragma GCC unroll 1  // one round fills a third of the instruction cache
-  for (add_round_key(planes, key, state);; add_round_key(state, key, state)) {
+  for (add_round_key(planes, key, state); true; add_round_key(state, key, state)) {
     sub_bytes(state);
     shift_rows(state, false);
     key += kPlanes;
@@ -84,7 +84,7 @@ static void inv_cipher(const fg_aes* ctx, uint32_t* planes) {
   const uint32_t* key = last_round_key(ctx);
   uint32_t state[kPlanes];
 #pragma GCC unroll 1
-  for (add_round_key(planes, key, state);; inv_mix_columns(state)) {
+  for (add_round_key(planes, key, state); true; inv_mix_columns(state)) {
     shift_rows(state, true);
     inv_sub_bytes(state);
     key -= kPlanes;

@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "hardware.h"
 
 enum { kTimerInterrupt = 1 << 7, kInterruptsOn = 1 << 3, kSharedAlignment = 64 };
@@ -14,10 +12,7 @@ uint32_t fg_features;
 fg_frame* (*fg_timer_handler)(fg_frame*);
 static Boot* boot;
 
-extern void (*const fg_constructors[])(void), (*const fg_constructors_end[])(void);
-int main(int argc, char** argv);
-
-_Noreturn void fg_start(void) {
+void* fg_init(void) {
   fg_features = REGISTER(FG_RISCV_CORE_FEATURES);
   const uint32_t kib = FG_FIELD(fg_features, FG_RISCV_CORE_FEATURES_MEMORY_KIB);
   boot = (Boot*)FG_RISCV_REGION_MEMORY + kib * (1024 / sizeof(Boot)) - 1;
@@ -25,17 +20,8 @@ _Noreturn void fg_start(void) {
   // VexRiscv's CSR 0xbc0 lets the overlay's interrupt through, and allows custom instructions.
   const uint32_t custom = has_coupling(FG_CFU) || has_coupling(FG_DMA);
   __asm__ volatile("csrw 0xbc0, %0" : : "r"(custom << 31 | 1));
-
-  for (void (*const* next)(void) = fg_constructors; next != fg_constructors_end; ++next) (*next)();
-  exit(main(0, (char*[]){NULL}));
+  return boot;
 }
-
-void exit(int code) {
-  REGISTER(FG_RISCV_EXIT_CODE) = code;
-  for (;;) __asm__ volatile("wfi");
-}
-
-void abort(void) { exit(134); }
 
 unsigned fg_argument_count(void) { return boot->count; }
 

@@ -13,6 +13,9 @@ typedef uint32_t __attribute__((may_alias)) word;
 
 extern uint32_t fg_features;  // the register core_features
 
+// Sets the core up, before any other call. Returns the end of the local memory that is free to use.
+void* fg_init(void);
+
 static inline bool has_coupling(fg_coupling coupling) {
   const uint32_t couplings = FG_FIELD(fg_features, FG_RISCV_CORE_FEATURES_COUPLINGS);
   return (unsigned)coupling <= FG_DMA && (couplings << 1 >> coupling & 1);

@@ -3,9 +3,9 @@
 
 #define FRAME_BYTES 128  // an fg_frame
 
-// Every register but zero, sp and t0, at its place in a frame.
+// Every register but zero, sp, tp and t0, at its place in a frame.
 .macro each_register op
-  .irp n, 1,3,4,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+  .irp n, 1,3,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
     \op x\n, 4*\n(sp)
   .endr
 .endm
@@ -14,11 +14,13 @@
   .globl _start
 _start:
   la sp, fg_stack_top
-  la t0, trap
+  la tp, __tls_base
+  la t0, fg_trap
   csrw mtvec, t0
   tail fg_start
 
-trap:
+  .globl fg_trap
+fg_trap:
   csrw mscratch, t0
   csrr t0, mcause
   bgez t0, exception

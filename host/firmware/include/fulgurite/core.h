@@ -74,7 +74,7 @@ static inline void fg_unmask(uint32_t status) {
   __asm__ volatile("csrw mstatus, %0; nop; nop" : : "r"(status) : "memory");
 }
 
-// An interrupted program, on its own stack: x[0] is its pc, and x[2] is unused.
+// An interrupted program, on its own stack: x[0] is its pc, and x[2] and x[4] are unused.
 typedef struct {
   _Alignas(16) uint32_t x[32];
 } fg_frame;

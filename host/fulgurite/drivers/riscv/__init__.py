@@ -77,7 +77,7 @@ class RiscvDriver:
                 raise ValueError(f"{source.name} is not C (.c), assembly (.S) or an ELF to run")
         stack = self._memory_bytes // 4 if stack_bytes is None else stack_bytes
         stack = integer_within(stack, "stack_bytes", 256, self._memory_bytes)
-        return compiler.build(sources, text, flags, stack + -stack % 16)
+        return compiler.build(sources, text, flags, stack + -stack % 16, self._memory_bytes)
 
     def run(
         self,

@@ -1,19 +1,16 @@
 """Compiles C for the core with the Clang and LLD of the package `ziglang`."""
 
-import importlib.metadata
-import os
-import subprocess
-import sys
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ..._util import paths
-from ..._util.cache import cache_root, cached, fingerprint
+from ..._util.cache import cached, fingerprint
 from ...design.netlist import package_folder
-from ...errors import BuildError
-from .program import Program
+from . import picolibc, zig
+from .program import Program, open_elf
 
 FIRMWARE = paths.ROOT / "host" / "firmware"
 EXAMPLES = FIRMWARE / "examples"
@@ -24,39 +21,20 @@ _FLAGS = [
     *("-O2", "-g0", "-UNDEBUG", "-fhosted", "-ffunction-sections", "-fdata-sections"),
     *(
         "-fomit-frame-pointer",
+        "-ftls-model=local-exec",
         "-fno-sanitize=undefined",
         "-fno-color-diagnostics",
         "-Wno-initializer-overrides",
     ),
 ]
-# Or the compiler would turn memcpy's own loop into a call of memcpy.
-_C_LIBRARY = ("memory.c", "string.c", "stdio.c")
 _APART = ("-mllvm", "-riscv-enable-global-merge=false")  # each array in a section of its own
-_TIMEOUT_S = 600
+_FLOAT_FORMAT = re.compile(rb"%[-+ #.*$0-9]*[lL]?[aefgAEFG]")
 _ALIGNMENT_OFFSET = 32  # of sh_addralign, in a 32-bit section header
 
 
-def _zig(*arguments: str | Path, what: str) -> None:
-    caches = {f"ZIG_{kind}_CACHE_DIR": str(cache_root() / "zig") for kind in ("GLOBAL", "LOCAL")}
-    try:
-        done = subprocess.run(
-            [package_folder("ziglang") / "zig", *arguments],
-            env=os.environ | caches,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=_TIMEOUT_S,
-        )
-    except subprocess.TimeoutExpired:
-        raise BuildError(f"compiling {what} did not end within {_TIMEOUT_S} s") from None
-    if done.returncode != 0:
-        raise BuildError(f"{what} does not compile:\n{done.stderr.strip()}")
-    sys.stderr.write(done.stderr)
-
-
 def _cc(*arguments: str | Path, what: str) -> None:
-    _zig("cc", *_FLAGS, "-I", FIRMWARE / "include", *arguments, what=what)
+    includes = "-I", FIRMWARE / "include", *picolibc.include_flags()
+    zig.run("cc", *_FLAGS, *includes, *arguments, what=what)
 
 
 def _library() -> Path:
@@ -65,13 +43,10 @@ def _library() -> Path:
     def build(folder: Path) -> None:
         objects = [folder / f"{source.stem}.o" for source in sources]
         for source, output in zip(sources, objects, strict=True):
-            plain = ["-fno-builtin"] if source.name in _C_LIBRARY else []
-            _cc(*plain, "-c", source, "-o", output, what=source.name)
-        _zig("ar", "rc", folder / "libfulgurite.a", *objects, what="the C library")
+            _cc("-c", source, "-o", output, what=source.name)
+        zig.run("ar", "rc", folder / "libfulgurite.a", *objects, what="the C library")
 
-    package_folder("ziglang")
-    version = importlib.metadata.version("ziglang")
-    key = fingerprint([*sources, *sorted(FIRMWARE.rglob("*.h")), *_FLAGS, version])
+    key = fingerprint([*sources, *sorted(FIRMWARE.rglob("*.h")), *_FLAGS, zig.version()])
     return cached("firmware", key, build)
 
 
@@ -89,7 +64,15 @@ def _align_arrays(object_file: Path) -> None:
                 file.write((4).to_bytes(4, "little"))
 
 
-def build(files: Sequence[Path], text: str | None, flags: Sequence[str], stack: int) -> Program:
+def _prints_floats(object_file: Path) -> bool:
+    sections = open_elf(object_file.read_bytes()).iter_sections()
+    data = (part.data() for part in sections if re.match(r"\.s?(ro)?data", part.name))
+    return any(map(_FLOAT_FORMAT.search, data))
+
+
+def build(
+    files: Sequence[Path], text: str | None, flags: Sequence[str], stack: int, memory_bytes: int
+) -> Program:
     library = _library()
     with tempfile.TemporaryDirectory(prefix="fulgurite-") as temporary:
         folder = Path(temporary)
@@ -105,5 +88,10 @@ def build(files: Sequence[Path], text: str | None, flags: Sequence[str], stack: 
             _cc(*_APART, *flags, "-c", "-x", language, file.resolve(), "-o", output, what=file.name)
             _align_arrays(output)
         ours = library / "start.o", library / "libfulgurite.a"
-        _cc(*objects, *ours, "-T", script, "-o", elf, what=files[0].name)
-        return Program.from_elf(files[0].name, elf.read_bytes())
+        for floats in (True, False):  # a printf without them is 6 KiB smaller
+            standard = picolibc.files(printf_floats=floats)
+            _cc(*objects, *ours, *standard, "-T", script, "-o", elf, what=files[0].name)
+            program = Program.from_elf(files[0].name, elf.read_bytes())
+            if program.fits(memory_bytes) or any(map(_prints_floats, objects)):
+                break
+        return program

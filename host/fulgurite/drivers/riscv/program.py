@@ -39,7 +39,7 @@ class Program:
         from elftools.common.exceptions import ELFError
 
         try:
-            file = _open(elf)
+            file = open_elf(elf)
             _check_machine(name, file)
             loaded = [part for part in file.iter_segments("PT_LOAD") if part["p_memsz"]]
             if any(part["p_offset"] + part["p_filesz"] > len(elf) for part in loaded):
@@ -59,20 +59,27 @@ class Program:
         with Path(path).open("xb") as file:
             file.write(self.elf)
 
+    @property
+    def _end(self) -> int:
+        return max(part.address + max(part.size, len(part.data)) for part in self.segments)
+
+    def fits(self, memory_bytes: int) -> bool:
+        """Whether a core with this much local memory has room for it and its stack."""
+        return self._end - Region.MEMORY <= memory_bytes - BOOT_BYTES
+
     def image(self, memory_bytes: int) -> tuple[int, bytes]:
         """An address, and the words from there on that local memory must hold."""
         room = memory_bytes - BOOT_BYTES
         start = min(part.address for part in self.segments)
-        end = max(part.address + max(part.size, len(part.data)) for part in self.segments)
         if not Region.MEMORY <= start < Region.MEMORY + room:
             raise ValueError(
                 f"{self.name} is linked for {start:#010x}, but the core's memory is at "
                 f"{Region.MEMORY:#010x}: link it with firmware/link.ld"
             )
-        if end - Region.MEMORY > room:
+        if not self.fits(memory_bytes):
             raise ValueError(
-                f"{self.name} is too large: with its stack it needs {end - Region.MEMORY:,} bytes "
-                f"of memory, and the core has {room:,}. See the parameter core_memory_kib"
+                f"{self.name} is too large: with its stack it needs {self._end - Region.MEMORY:,} "
+                f"bytes of memory, and the core has {room:,}. See the parameter core_memory_kib"
             )
         filled = [part for part in self.segments if part.data]
         first = min(part.address for part in filled) // 4 * 4
@@ -87,7 +94,7 @@ class Program:
         from elftools.common.exceptions import ELFError
 
         with suppress(ELFError):  # a program runs without its symbols
-            for table in _open(self.elf).iter_sections("SHT_SYMTAB"):
+            for table in open_elf(self.elf).iter_sections("SHT_SYMTAB"):
                 for symbol in table.iter_symbols():
                     inside = 0 <= address - symbol["st_value"] < symbol["st_size"]
                     if inside and symbol["st_info"]["type"] == "STT_FUNC":
@@ -95,7 +102,7 @@ class Program:
         return None
 
 
-def _open(elf: bytes) -> Any:
+def open_elf(elf: bytes) -> Any:
     from elftools.elf.elffile import ELFFile
 
     return ELFFile(io.BytesIO(elf))
