@@ -60,6 +60,7 @@ nav:
       - datasheets/ntt.md
       - datasheets/ckks.md
       - datasheets/riscv.md
+      - datasheets/cluster.md
       - datasheets/blocks.md
       - datasheets/kernels.md
   - figures.md
@@ -86,6 +87,7 @@ nav:
           - NTT: layouts/ntt.md
           - CKKS: layouts/ckks.md
           - RISC-V core: layouts/riscv.md
+          - Cluster: layouts/cluster.md
           - Streaming blocks: layouts/ip.md
   - API:
       - api/overlay.md

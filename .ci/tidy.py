@@ -21,6 +21,7 @@ from fulgurite.verify.stream_jobs import KERNELS
 
 TIMEOUT_S = 900
 WITH_EVERY_MODULE = {"ckks30": "pynq-z2", "full": "kv260", "riscv": "pynq-z2", "vision": "kv260"}
+WITH_EVERY_MODULE |= {"cluster": "pynq-z2"}
 FIRMWARE = paths.ROOT / "host" / "firmware"
 WARNINGS = ["-Wall", "-Wextra"]
 # C names its types in lower case, and has no memcpy_s. Yosys's C++ resets itself in a constructor.

@@ -67,7 +67,7 @@ def test_every_engine_has_a_datasheet_and_its_driver_an_api_page():
     shown = [pkgutil.resolve_name(name) for name in API]
     for name, engine in built_in().items():
         assert (DOCS / "datasheets" / f"{name}.md").exists()
-        assert resolve(engine.driver) in shown
+        assert engine.driver is None or resolve(engine.driver) in shown
 
 
 @pytest.mark.parametrize(("command", "kind"), [("sweep", "works"), ("tax", "rivalries")])

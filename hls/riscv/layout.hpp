@@ -26,6 +26,9 @@ struct Ending {
     kBadLoad = 6,
     kBadStore = 7,
     kBusError = 8,
+    kStackOverflow = 9,
+    kBadCommand = 10,
+    kDeadlock = 11,
   };
 };
 
@@ -77,16 +80,18 @@ struct CoreStatus {
   static constexpr unsigned kCount = 1;
   Bits<1> busy;
   Bits<4> ending;
+  Bits<2> core;
   Bits<12> printed;
 
   static CoreStatus decode(std::uint32_t value) {
     CoreStatus fields;
     fields.busy = value >> 0;
     fields.ending = value >> 4;
+    fields.core = value >> 8;
     fields.printed = value >> 16;
     return fields;
   }
-  std::uint32_t encode() const { return busy << 0 | ending << 4 | printed << 16; }
+  std::uint32_t encode() const { return busy << 0 | ending << 4 | core << 8 | printed << 16; }
 };
 
 struct CoreFeatures {
@@ -95,6 +100,7 @@ struct CoreFeatures {
   Bits<2> aes;
   Bits<1> keccak;
   Bits<3> couplings;
+  Bits<3> cores;
   Bits<10> memory_kib;
 
   static CoreFeatures decode(std::uint32_t value) {
@@ -102,10 +108,11 @@ struct CoreFeatures {
     fields.aes = value >> 0;
     fields.keccak = value >> 2;
     fields.couplings = value >> 4;
+    fields.cores = value >> 8;
     fields.memory_kib = value >> 16;
     return fields;
   }
-  std::uint32_t encode() const { return aes << 0 | keccak << 2 | couplings << 4 | memory_kib << 16; }
+  std::uint32_t encode() const { return aes << 0 | keccak << 2 | couplings << 4 | cores << 8 | memory_kib << 16; }
 };
 
 struct Console {

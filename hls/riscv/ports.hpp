@@ -50,6 +50,13 @@ struct Window {
   FULGURITE_PINS(first, last)
 };
 
+// All zero but in a cluster, which says whose access the bus shows, and whose DDR had last.
+struct Team {
+  Bits<3> cores;
+  Bits<2> culprit, ddr_culprit;
+  FULGURITE_PINS(cores, culprit, ddr_culprit)
+};
+
 using PairAddress = Bits<16>;  // within the largest local memory
 
 struct MemoryWrite {

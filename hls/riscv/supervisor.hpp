@@ -20,14 +20,15 @@ class Supervisor {
   struct In {
     HostRequest host;
     axi::LiteResponse platform;
+    Team team;
     Bit platform_interrupt, selected;
     BusRequest request;
     Bits<30> fetch_word;
     Bits<4> fault;
     DdrStatus ddr;
     Pair console_data, input_data;
-    FULGURITE_PINS(host, platform, platform_interrupt, selected, request, fetch_word, fault, ddr,
-                   console_data, input_data)
+    FULGURITE_PINS(host, platform, team, platform_interrupt, selected, request, fetch_word, fault,
+                   ddr, console_data, input_data)
   };
   struct Out {
     axi::LiteResponse host;
@@ -148,14 +149,17 @@ class Supervisor {
     if (cycles_ == pair_of(limit_low_, limit_high_)) ending = Ending::kLimit;
 
     ending_ = ending;
+    culprit_ = in.ddr.failed ? +in.team.ddr_culprit : +in.team.culprit;
     if (ending == Ending::kNone) cycles_ += 1;
     if (ending != Ending::kNone) phase_ = kStopping;
   }
 
   std::uint32_t register_value(const Access& access, const In& in) const {
-    const CoreStatus status{Bit(phase_ != kIdle), ending_, console_.level()};
+    const CoreStatus status{Bit(phase_ != kIdle), ending_, culprit_, console_.level()};
+    CoreFeatures features;
+    features.cores = in.team.cores;
     if (access.names<CoreStatus>()) return status.encode();
-    if (access.names<CoreFeatures>()) return Features;
+    if (access.names<CoreFeatures>()) return Features | features.encode();
     if (access.names<Console>()) {
       return access.from_core ? receiver_.oldest(in.input_data) : +console_.oldest(in.console_data);
     }
@@ -179,6 +183,7 @@ class Supervisor {
   Bits<16> limit_high_;
   Bits<48> cycles_;
   Bits<4> ending_;
+  Bits<2> culprit_;
   Word code_, trap_pc_, trap_value_;
 };
 

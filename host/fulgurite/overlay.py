@@ -72,7 +72,7 @@ class Overlay(pynq.Overlay):
         self.design, self.engines, self.parameters = design, design.engines, dict(design.parameters)
         self.runner = Runner(control, design, self._fabric)
         self.dma = DmaDriver(self.runner)
-        for engine in design.declarations.values():
+        for engine in (engine for engine in design.declarations.values() if engine.driver):
             if engine.attribute in dir(self):
                 raise ValueError(
                     f"`ol.{engine.attribute}` is taken: give the engine an `attribute`"

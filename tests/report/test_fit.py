@@ -29,7 +29,7 @@ def test_an_overlay_takes_what_it_is_said_to(figure):
 def test_no_engine_is_overrated_at_a_size_that_the_estimate_has_not_seen():
     samples, tried = luts.samples("engines"), 0
     for figure in (each for each in plan.figures() if each.section == "engines" and each.design):
-        (name,), counted = figure.design.engines, store.stored()[figure.key]
+        name, counted = figure.labels["engine"], store.stored()[figure.key]
         cost = fit.costs(figure.design)
         others = [sample for sample in samples if fit.costs(sample.design) != cost]
         least = fit.SURE_SHARE_OF_LUTS * luts.of_engines(figure.design, others)[name]

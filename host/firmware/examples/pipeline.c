@@ -15,7 +15,9 @@
 #include <fulgurite/overlay.h>
 #include <stdio.h>
 
-enum { kSide = 32, kLanes = 4, kTaps = 9, kShift = 4, kLogDegree = 10 };
+#include "filters.h"
+
+enum { kSide = 32, kTaps = 9, kShift = 4, kLogDegree = 10 };
 enum { kRowBytes = 8 * kSide, kImageBytes = kRowBytes * kSide, kDigestBytes = 32 };
 enum { kImageAt = 0, kResultAt = kImageBytes, kWeightsAt = 1 << 20 };  // on chip
 
@@ -23,30 +25,7 @@ static const uint64_t kPrime = 0xfffffffffffc001,
                       kRoot = 0x135f272ec0dc2;  // the least of order 2,048
 
 typedef int16_t Weights[kLanes][kLanes][kTaps];
-
-// As the convolution engine stores them: offset-binary nibbles, and what makes up for the offset.
-typedef struct {
-  uint8_t taps[kTaps][kLanes][2][4][kLanes / 2];  // filter, group, nibble from the top, channel
-  uint64_t scales[4][kLanes][2];
-} Filters;
-
-static void pack(Filters* filters, const Weights* weights) {
-  for (int filter = 0; filter < kLanes; ++filter) {
-    int64_t sum = 0;
-    for (int tap = 0; tap < kTaps; ++tap) {
-      for (int pair = 0; pair < kLanes / 2; ++pair) {
-        const int even = (*weights)[filter][2 * pair][tap],
-                  odd = (*weights)[filter][2 * pair + 1][tap];
-        sum += even + odd;
-        for (int nibble = 0, low = 12; nibble < 4; ++nibble, low -= 4) {
-          filters->taps[tap][filter][0][nibble][pair] =
-              ((even + 0x8000) >> low & 15) | ((odd + 0x8000) >> low & 15) << 4;
-        }
-      }
-    }
-    filters->scales[0][filter][0] = (uint64_t)kShift << 56 | (uint64_t)(-0x8000 * sum) << 8 >> 8;
-  }
-}
+typedef FilterRow Filters[kTaps + kScaleRows];
 
 static uint64_t plus(uint64_t a, uint64_t b) { return a + b >= kPrime ? a + b - kPrime : a + b; }
 
@@ -67,7 +46,7 @@ static fg_event tabulate(fg_list* list, uint64_t one) {
                             .root = times(kRoot, one), .lane_root = times(lane_root, one)));
 }
 
-static fg_event decrypt_and_convolve(fg_list* list, const void* image, const Filters* filters) {
+static fg_event decrypt_and_convolve(fg_list* list, const void* image, Filters* filters) {
   fg_list_add(list, FG_DMA_COPY(.source = (uintptr_t)filters, .row_bytes = sizeof *filters,
                                 .destination = kWeightsAt, .destination_local = 1));
   const fg_event decrypted =
@@ -114,7 +93,7 @@ int main(void) {
   fg_list list;
   Filters* filters = fg_shared(sizeof *filters);
   if (!filters || fg_list_init(&list, 8)) return FG_NO_ROOM;
-  pack(filters, fg_argument(1).data);
+  pack_filters(*filters, fg_argument(1).data, kTaps, kShift);
 
   const uint64_t one = (1ULL << 60) - kPrime;
   tabulate(&list, one);

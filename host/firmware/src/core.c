@@ -8,12 +8,13 @@ typedef struct {
   fg_buffer shared, arguments[30];
 } Boot;
 
-uint32_t fg_features;
+uint32_t fg_features, fg_cluster_cores;
 fg_frame* (*fg_timer_handler)(fg_frame*);
 static Boot* boot;
 
 void* fg_init(void) {
   fg_features = REGISTER(FG_RISCV_CORE_FEATURES);
+  fg_cluster_cores = FG_FIELD(fg_features, FG_RISCV_CORE_FEATURES_CORES);
   const uint32_t kib = FG_FIELD(fg_features, FG_RISCV_CORE_FEATURES_MEMORY_KIB);
   boot = (Boot*)FG_RISCV_REGION_MEMORY + kib * (1024 / sizeof(Boot)) - 1;
 
@@ -30,14 +31,14 @@ fg_buffer fg_argument(unsigned index) {
 }
 
 void* fg_shared(size_t bytes) {
-  const uint32_t status = fg_mask();
+  fg_enter();
   fg_buffer* left = &boot->shared;  // a multiple of the alignment
   char* data = bytes <= left->bytes ? left->data : NULL;
   if (data) {
     const size_t taken = (bytes + kSharedAlignment - 1) / kSharedAlignment * kSharedAlignment;
     *left = (fg_buffer){data + taken, left->bytes - taken};
   }
-  fg_unmask(status);
+  fg_leave();
   return data;
 }
 

@@ -1,7 +1,7 @@
 // The registers, and the coprocessor's instructions through each coupling.
 #pragma once
 
-#include <fulgurite/core.h>
+#include <fulgurite/cluster.h>
 #include <fulgurite/layouts/riscv.h>
 #include <stdbool.h>
 
@@ -15,6 +15,20 @@ extern uint32_t fg_features;  // the register core_features
 
 // Sets the core up, before any other call. Returns the end of the local memory that is free to use.
 void* fg_init(void);
+
+// Any of a cluster's locks. One core alone needs none.
+static inline void fg_take_lock(unsigned lock) {
+  if (fg_cluster_cores) fg_sleep_on(FG_CLUSTER_LOCK + 4 * lock);
+}
+
+static inline void fg_free_lock(unsigned lock) {
+  __asm__ volatile("" : : : "memory");
+  if (fg_cluster_cores) FG_EVENT_REGISTER(FG_CLUSTER_UNLOCK) = lock;
+}
+
+// In between, no other task and no other core is in the library's own state. The two nest.
+void fg_enter(void);
+void fg_leave(void);
 
 static inline bool has_coupling(fg_coupling coupling) {
   const uint32_t couplings = FG_FIELD(fg_features, FG_RISCV_CORE_FEATURES_COUPLINGS);

@@ -7,7 +7,7 @@
 enum { kExternalInterrupt = 1 << 11, kCommandBytes = 64, kUnits = 8, kKeySlots = 4 };
 enum { kMostCommands = 1 << 19, kDescriptionWords = 1 << FG_PLATFORM_DESCRIPTION_INDEX_WORD_WIDTH };
 
-static volatile bool taken;  // by a task whose list has not been finished
+static volatile bool taken[FG_MOST_CORES];  // by a task whose list has not been finished
 
 int fg_list_init(fg_list* list, unsigned capacity) {
   void* room = capacity <= kMostCommands ? fg_shared((size_t)capacity * kCommandBytes) : NULL;
@@ -35,13 +35,21 @@ fg_event fg_list_add_after(fg_list* list, const void* command, const fg_event* a
   return list->latest[unit] = ++list->count * kUnits + unit;
 }
 
+// First among this core's tasks, since a core that sleeps on a lock runs none of them.
 static void take_turn(void) {
+  const unsigned core = fg_core();
   for (bool was_taken = true; was_taken;) {
     const uint32_t status = fg_mask();
-    was_taken = taken;
-    taken = true;
+    was_taken = taken[core];
+    taken[core] = true;
     fg_unmask(status);
   }
+  fg_take_lock(FG_CLUSTER_LOCK_USE_PLATFORM);
+}
+
+static void end_turn(void) {
+  fg_free_lock(FG_CLUSTER_LOCK_USE_PLATFORM);
+  taken[fg_core()] = false;
 }
 
 static void take_back_interrupt(void) {
@@ -71,7 +79,7 @@ int fg_list_finish(void) {
   take_back_interrupt();
   const int fault = (int)FG_FIELD(REGISTER(FG_PLATFORM_STATUS), FG_PLATFORM_STATUS_CODE);
   fg_flush_data_cache();
-  taken = false;
+  end_turn();
   return fault;
 }
 
@@ -92,7 +100,7 @@ int fg_load_key(unsigned slot, const void* key, size_t bytes, unsigned kind) {
   for (unsigned i = 0; i < 8; ++i) REGISTER(FG_PLATFORM_KEY_DATA + 4 * i) = words[i];
   REGISTER(FG_PLATFORM_KEY_COMMIT) =
       slot << FG_PLATFORM_KEY_COMMIT_SLOT_LOW | kind << FG_PLATFORM_KEY_COMMIT_KIND_LOW;
-  taken = false;
+  end_turn();
   explicit_bzero(words, sizeof words);
   return 0;
 }
@@ -100,10 +108,10 @@ int fg_load_key(unsigned slot, const void* key, size_t bytes, unsigned kind) {
 int fg_parameter(const char* name) {
   word text[kDescriptionWords + 1] = {0};
   for (unsigned i = 0; i < kDescriptionWords && (i == 0 || text[i - 1] >> 24); ++i) {
-    const uint32_t status = fg_mask();
+    fg_enter();
     REGISTER(FG_PLATFORM_DESCRIPTION_INDEX) = i;
     text[i] = REGISTER(FG_PLATFORM_DESCRIPTION);
-    fg_unmask(status);
+    fg_leave();
   }
   const size_t length = strlen(name);
   for (const char* space = (const char*)text; (space = strchr(space, ' ')); ++space) {

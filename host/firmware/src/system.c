@@ -41,19 +41,13 @@ FILE* const stdin = &console;
 FILE* const stdout = &console;
 FILE* const stderr = &console;
 
-// The library's one lock, which guards the heap. No task switch comes while it is held.
+// The library's one lock, which guards the heap.
 struct __lock {
-  uint32_t depth, status;
+  char unused;
 } __lock___libc_recursive_mutex;
 
-void __retarget_lock_acquire_recursive(_LOCK_T lock) {
-  const uint32_t status = fg_mask();
-  if (lock->depth++ == 0) lock->status = status;
-}
-
-void __retarget_lock_release_recursive(_LOCK_T lock) {
-  if (--lock->depth == 0) fg_unmask(lock->status);
-}
+void __retarget_lock_acquire_recursive(_LOCK_T lock) { (void)lock, fg_enter(); }
+void __retarget_lock_release_recursive(_LOCK_T lock) { (void)lock, fg_leave(); }
 
 void _exit(int code) {
   REGISTER(FG_RISCV_EXIT_CODE) = code;

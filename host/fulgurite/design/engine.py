@@ -10,6 +10,7 @@ from ..layouts.base import Command
 from .socket import Parameters, Socket
 
 CORE = "riscv"  # the engine that the parameter `core` adds to any overlay
+CLUSTER = "cluster"  # the one that adds more cores to it
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Engine:
 
     Attributes:
         wire: Adds its modules to a `Socket`. It raises ValueError for a size that cannot be built.
-        driver: Takes the overlay's runner, and returns what becomes `ol.<name>`.
+        driver: Takes the overlay's runner, and returns what becomes `ol.<name>`; or None.
         commands: The classes of its generated layout.
         parameters: Its sizes, each with the value that it has if the overlay's file gives none.
         options: Parameters that switch a part on, each with the commands that it adds. One that

@@ -122,9 +122,18 @@ class Netlist:
 
     def wire(self, source: str, *sinks: str) -> None:
         for sink in sinks:
-            if any(wire.sink == sink for wire in self.wires):
+            if self.is_driven(sink):
                 raise ValueError(f"{sink} is driven twice")
             self.wires.append(Wire(source, sink))
+
+    def is_driven(self, sink: str) -> bool:
+        return any(wire.sink == sink for wire in self.wires)
+
+    def cut(self, source: str) -> list[str]:
+        """Removes the wires from an output, and gives their sinks."""
+        sinks = [wire.sink for wire in self.wires if wire.source == source]
+        self.wires = [wire for wire in self.wires if wire.source != source]
+        return sinks
 
     def tie_off(self, *sinks: str) -> None:
         """Holds at zero whatever no wire drives of these input pins or bundles."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import FulguriteError
 from ..layouts.platform import Unit
 from .boards import DEFAULT_BOARD, Board, read_board
-from .engine import CORE, Engine
+from .engine import CLUSTER, CORE, Engine
 from .engines import built_in, in_folder
 from .files import Named
 from .netlist import Netlist, Ram
@@ -99,6 +99,8 @@ def configure(
 
     if not set(engines or ()) <= set(offered):
         raise ValueError(f"{title} has only these engines: {', '.join(offered)}")
+    if engines and CLUSTER in engines:
+        engines = [*engines, CORE]  # its first core
     kept = [engine for key, engine in offered.items() if engines is None or key in engines]
     spec = "+".join([recipe.file.spec, *(str(engine.folder) for engine in added)])
     own = recipe.file.own or target.file.own

@@ -9,7 +9,7 @@ from ..layouts.dma import Copy
 from ..layouts.platform import STATUS, Unit
 from ..layouts.scratchpad import Wipe
 from . import nameplate
-from .engine import CORE, ClockCheck, Engine
+from .engine import CLUSTER, CORE, ClockCheck, Engine
 from .netlist import Netlist
 from .sharing import share_cipher_ports, share_scratchpad
 from .socket import CLEAR, IDLE, Parameters, Requests, Socket
@@ -70,7 +70,7 @@ def build_netlist(
     _add_dma(platform)
     platform.fault("scratchpad.fault")
     for engine in engines:
-        if engine.name != CORE:
+        if engine.name not in (CORE, CLUSTER):
             plug_in(engine)
     _join_dma_to_memories(platform)
     _add_scratchpad(platform)
@@ -80,6 +80,9 @@ def build_netlist(
         if engine.name == CORE:  # last, as it wraps the master with all its wires
             plug_in(engine)
     _add_control(platform, engines, units)
+    for engine in engines:
+        if engine.name == CLUSTER:  # it wraps the queue
+            plug_in(engine)
     return platform.net, platform.requests.private_bytes
 
 

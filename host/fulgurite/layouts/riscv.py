@@ -29,6 +29,9 @@ class Ending(IntEnum):
     BAD_LOAD = 6
     BAD_STORE = 7
     BUS_ERROR = 8
+    STACK_OVERFLOW = 9
+    BAD_COMMAND = 10
+    DEADLOCK = 11
 
 
 ENDING_MEANINGS: dict[Ending, str] = {
@@ -41,6 +44,9 @@ ENDING_MEANINGS: dict[Ending, str] = {
     Ending.BAD_LOAD: "load access fault",
     Ending.BAD_STORE: "store access fault",
     Ending.BUS_ERROR: "AXI error from the memory",
+    Ending.STACK_OVERFLOW: "stack overflow",
+    Ending.BAD_COMMAND: "a queued command failed",
+    Ending.DEADLOCK: "every core sleeps, and nothing can wake one",
 }
 
 
@@ -98,6 +104,7 @@ CORE_CONTROL = Register("core_control", 0x100, "write-only", {
 CORE_STATUS = Register("core_status", 0x104, "read-only", {
     "busy": (0, 1),
     "ending": (4, 4),
+    "core": (8, 2),
     "printed": (16, 12),
 }, 1)
 
@@ -105,6 +112,7 @@ CORE_FEATURES = Register("core_features", 0x108, "read-only", {
     "aes": (0, 2),
     "keccak": (2, 1),
     "couplings": (4, 3),
+    "cores": (8, 3),
     "memory_kib": (16, 10),
 }, 1)
 

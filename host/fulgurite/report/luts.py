@@ -13,7 +13,7 @@ from . import plan, store
 
 
 class Sample(NamedTuple):
-    design: Design  # with one engine, or a whole overlay
+    design: Design  # whose first engine was measured, or a whole overlay
     lut: int
 
 
@@ -41,7 +41,7 @@ def of_engines(design: Design, measured: Sequence[Sample]) -> dict[str, float]:
     """Each engine's own formula, scaled to agree with Yosys at the nearest measured size."""
     found = {name: cost.lut for name, cost in costs(design).items()}
     for name in found:
-        if known := [sample for sample in measured if sample.design.engines == (name,)]:
+        if known := [sample for sample in measured if sample.design.engines[0] == name]:
             nearest = min(known, key=lambda sample: _distance(name, design, sample.design))
             found[name] *= nearest.lut / costs(nearest.design)[name].lut
     return found

@@ -29,7 +29,7 @@ from . import board_estimate, resources, riscv
 
 Values = dict[str, Any]
 
-_EVERYTHING = "full"  # each of its engines is measured in an overlay of its own
+_MIXED = ("cluster", "full")  # an engine is measured in these only if no other overlay has it
 _TAX_REPEATS = 10
 
 
@@ -155,10 +155,8 @@ def figures() -> Iterator[Figure]:
         yield Figure("cosim", name, labels, partial(_verdict, design), digest)
     yield Figure("campaign", "all", {}, _long_random_run)
 
-    homes = {
-        engine: next(d.name for d in designs if engine in d.engines and d.name != _EVERYTHING)
-        for engine in built_in()
-    }
+    plain_first = sorted(designs, key=lambda design: design.name in _MIXED)
+    homes = {name: next(d.name for d in plain_first if name in d.engines) for name in built_in()}
     for engine, home in homes.items():
         yield from _footprints(engine, home)
     for row in riscv.COPROCESSORS:

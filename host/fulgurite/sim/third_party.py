@@ -66,4 +66,5 @@ def _compile(item: ThirdParty) -> Path:
 
 def compiled_models(net: Netlist) -> list[Path]:
     """The object files that a simulator of the netlist must link."""
-    return [_compile(item) for item in net.instances.values() if isinstance(item, ThirdParty)]
+    items = {item.file: item for item in net.instances.values() if isinstance(item, ThirdParty)}
+    return [_compile(item) for item in items.values()]

@@ -28,6 +28,7 @@ _LARGEST = 2**32 - 1
 _MOST_CALLS = 10_000_000
 # How often each is drawn, where not once. Those that simulate slowly are drawn less.
 _SITE_WEIGHTS = {"crypto": 3, "vision": 2.5, "vision/kv260": 0.3, "full": 1.5, "riscv": 0.5}
+_SITE_WEIGHTS |= {"cluster": 0.3}
 
 
 def sites(overlays: Sequence[str] = (), boards: Sequence[str] = ()) -> list[Site]:

@@ -40,7 +40,7 @@ _VEXRISCV_PORTS = {
     "CfuPlugin_bus_rsp_valid": "in.answer.valid",
     "CfuPlugin_bus_rsp_payload_outputs_0": "in.answer.value",
 }
-_CPU = ThirdParty(
+CPU = ThirdParty(
     name="cpu",
     group="riscv.cpu",
     header="riscv/cpu.hpp",
@@ -71,7 +71,7 @@ def _wire(socket: Socket) -> None:
     net.wrap(
         "master", "riscv/shared_master.hpp", f"riscv::SharedMaster<{bus_bits}>", member="lists"
     )
-    net.third_party(_CPU)
+    net.third_party(CPU)
 
     _wire_supervisor(net)
     _wire_bus(net)
@@ -85,6 +85,7 @@ def _wire_supervisor(net: Netlist) -> None:
     net.wire("control.host", "supervisor.platform")
     net.wire("control.interrupt", "supervisor.platform_interrupt")
     net.wire("master.status", "supervisor.ddr")
+    net.tie_off("supervisor.team")  # unless there is a cluster
 
     net.wire(RESET, "cpu.reset", "core_bus.reset")
     for pin in ("entry", "interrupts"):

@@ -150,12 +150,13 @@ class RiscvDriver:
         self, call: Call, program: Program, arguments: Arguments, writes_before: int, stdout: bytes
     ) -> ProgramRun:
         writes = self._core.register_writes - writes_before
+        fault = self._runner.control.status().fault  # of a queued command; the wipe clears it
         self._wipe_overlay(call)
         call.stop_more = None
         self._runner.report(Run(cycles=self._core.cycles(), register_writes=writes))
         try:
             arguments.collect(copy_back=endings.exited(self._core))
-            return endings.result(self._core, program, stdout.decode(errors="replace"))
+            return endings.result(self._core, program, stdout.decode(errors="replace"), fault)
         finally:
             self._runner.control.raise_if_reset()
 

@@ -84,6 +84,11 @@ class Core:
     def ending(self) -> Ending:
         return Ending(self._status("ending"))
 
+    def culprit(self) -> int | None:
+        """In a cluster, the core whose access ended the program."""
+        is_cluster = riscv.CORE_FEATURES.unpack(self.read(riscv.CORE_FEATURES), "cores")
+        return self._status("core") if is_cluster else None
+
     def cycles(self) -> int:
         return self.read(riscv.CORE_CYCLES_HIGH) << 32 | self.read(riscv.CORE_CYCLES_LOW)
 

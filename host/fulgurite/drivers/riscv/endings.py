@@ -1,6 +1,7 @@
 """Turns the end of a program into its result, or into an error that says what happened."""
 
 from ...layouts import riscv
+from ...layouts.platform import FAULT_MEANINGS, Fault
 from ...layouts.riscv import ENDING_MEANINGS, Ending, Region
 from .core import Core
 from .errors import CycleLimitError, ProgramRun, TrapError
@@ -15,13 +16,14 @@ _CAUSES = {
 }
 _WITH_AN_ADDRESS = (0, 4, 6)
 _LAST_CHARACTERS = 500
+_SHARED_STACK = ", below its share of the stack: compile with more stack_bytes"
 
 
 def exited(core: Core) -> bool:
     return core.ending() == Ending.EXIT
 
 
-def result(core: Core, program: Program, stdout: str) -> ProgramRun:
+def result(core: Core, program: Program, stdout: str, fault: Fault) -> ProgramRun:
     ending, cycles = core.ending(), core.cycles()
     if ending == Ending.EXIT:
         code = core.read(riscv.EXIT_CODE)
@@ -34,10 +36,17 @@ def result(core: Core, program: Program, stdout: str) -> ProgramRun:
             f"{program.name} was stopped at the limit of {cycles:,} cycles; pass max_cycles to "
             f"raise it{printed}"
         )
+    elif ending in (Ending.BAD_COMMAND, Ending.DEADLOCK):
+        detail = f": {FAULT_MEANINGS[fault]}" if ending == Ending.BAD_COMMAND else ""
+        cause = ENDING_MEANINGS[ending] + detail
+        error = TrapError(f"{program.name} was stopped: {cause}{printed}")
+        error.cause, error.core, error.pc, error.address = cause, None, None, 0
     else:
-        cause, pc, address = _trap(core, ending)
-        error = TrapError(f"{program.name} trapped: {cause}{_where(program, pc, address)}{printed}")
-        error.cause, error.pc, error.address = cause, pc, address
+        (cause, pc, address), culprit = _trap(core, ending), core.culprit()
+        who = "" if culprit is None else f" on core {culprit}"
+        where = _where(program, pc, address) + _SHARED_STACK * (ending == Ending.STACK_OVERFLOW)
+        error = TrapError(f"{program.name} trapped{who}: {cause}{where}{printed}")
+        error.cause, error.core, error.pc, error.address = cause, culprit or 0, pc, address
     error.run = ProgramRun(stdout, None, cycles)
     raise error
 

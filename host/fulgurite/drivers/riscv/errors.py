@@ -18,6 +18,7 @@ class TrapError(FulguriteError):
     """The program did what the core cannot. The overlay is ready for the next one."""
 
     cause: str
+    core: int | None  # None if no one core of a cluster is to blame
     pc: int | None  # None for an access fault, which the bus finds and not the core
     address: int  # that was accessed, or else the pc
     run: ProgramRun
