@@ -36,6 +36,24 @@ def _webassembly_failure(printed: str) -> str | None:
     return f"WebAssembly's runtime stopped, so try a native build: {' '.join(cause.split())[:500]}"
 
 
+def captured(
+    command: Sequence[str | Path], *, what: str, timeout_s: float, **variables: str
+) -> subprocess.CompletedProcess[str]:
+    """Runs a command with no log, and with more variables in its environment."""
+    try:
+        return subprocess.run(
+            command,
+            env=os.environ | variables,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout_s,
+        )
+    except subprocess.TimeoutExpired:
+        raise BuildError(f"{what} did not end within {timeout_s:.0f} s") from None
+
+
 @dataclass(frozen=True)
 class Tool:
     title: str
@@ -65,18 +83,10 @@ class Tool:
 
     def ask(self, option: str) -> str:
         """What it prints for an option such as --help."""
-        command = [str(self.require()), option]
-        try:
-            done = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=_ANSWER_TIMEOUT_S,
-            )
-        except subprocess.TimeoutExpired:
-            raise BuildError(f"`{' '.join(command)}` did not end") from None
+        command = self.require()
+        done = captured(
+            [command, option], what=f"`{command} {option}`", timeout_s=_ANSWER_TIMEOUT_S
+        )
         if cause := _webassembly_failure(done.stderr):
             raise BuildError(f"{self.title} does not run; {cause}")
         return done.stdout + done.stderr

@@ -1,6 +1,5 @@
 """AES against its targets, and against the bus that feeds it."""
 
-import time
 from functools import partial
 
 import numpy as np
@@ -14,6 +13,7 @@ from ..tax.curve import Calls
 from ..tax.rivalry import BYTE_SIZES, Rivalry, require_agreement
 from ..verify import Benchmarks, Footprint, Work, oracles
 from ..verify.measurement import Jobs, Measurement
+from .simulator import simulator_speed
 
 _SHORT_BYTES = 8 << 10
 _SHORT_TARGETS = {"kv260": 0.085, "pynq-z2": 0.15}  # cycles a byte
@@ -24,7 +24,6 @@ _LONG_BYTES = 1 << 20
 _SECTOR_BYTES = 512
 _CAPPED_BYTES = 12
 _UNIT_BYTES = range(16, (16 << 20) + 1)
-_TIMINGS = 3
 _ONE_BLOCK_CYCLES, _ONE_BLOCK_MS, _ONE_BLOCK_TIMINGS = 200, 1, 100
 
 
@@ -118,23 +117,10 @@ def _beside_other_traffic(overlay: Overlay) -> Measurement:
 
 
 def _simulator_speed(overlay: Overlay) -> Measurement:
-    """Processor time of whole calls, so that other programs on the machine do not count."""
     rng = np.random.default_rng(0)
     cipher, data = overlay.aes.xts(rng.bytes(64)), rng.bytes(4 * _LONG_BYTES)
-    seconds = []
-    for _ in range(_TIMINGS):
-        started = time.process_time()
-        cipher.encrypt(data, 0, _SECTOR_BYTES)
-        seconds.append(time.process_time() - started)
-    return Measurement(
-        f"native simulator, AES-256-XTS, median of {_TIMINGS}",
-        overlay.name,
-        overlay.board,
-        value=overlay.last_run.cycles / float(np.median(seconds)),
-        unit="cycles a second",
-        cycles=overlay.last_run.cycles,
-        at_least=1_000_000,
-    )
+    call = partial(cipher.encrypt, data, 0, _SECTOR_BYTES)
+    return simulator_speed(overlay, "AES-256-XTS", call, at_least=1_000_000)
 
 
 def _one_block(overlay: Overlay) -> list[Measurement]:

@@ -1,6 +1,5 @@
 """Convolution layers against the array's peak, plain and with everything in DDR encrypted."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,6 +13,7 @@ from ..tax.curve import Calls
 from ..tax.rivalry import Rivalry, is_installed, require_agreement
 from ..verify import Benchmarks, Footprint, Work, oracles
 from ..verify.measurement import Jobs, Measurement
+from .simulator import simulator_speed
 
 _OVERLAY, _BOARD = "vision", "pynq-z2"
 _CHANNELS, _SIDE = 64, 56
@@ -21,7 +21,6 @@ _TARGETS = {_BOARD: {16: 90, 8: 180, 4: 360}, "kv260": {16: 512, 8: 1024, 4: 204
 _FULMINE = {16: 22, 8: 41, 4: 56}
 _SIZES = ("conv_pixels", "conv_dsps", "conv_weight_kib")
 _RIVAL_CHANNELS, _RIVAL_SHIFT = 16, 2
-_TIMINGS = 3
 _KEY = bytes(range(64))  # AES-256, the slower of the two
 
 
@@ -71,22 +70,8 @@ def _layer(overlay: Overlay, side: int, bits: int) -> list[Measurement]:
 
 
 def _simulator_speed(overlay: Overlay) -> Measurement:
-    """Processor time of whole calls, so that other programs on the machine do not count."""
-    x, w = _operands(3, 8)
-    seconds = []
-    for _ in range(_TIMINGS):
-        started = time.process_time()
-        overlay.conv.conv2d(x, w, weight_bits=8, padding=1, key=_KEY)
-        seconds.append(time.process_time() - started)
-    return Measurement(
-        work=f"native simulator, 3×3 under AES-256-XTS, median of {_TIMINGS}",
-        overlay=overlay.name,
-        board=overlay.board,
-        value=overlay.last_run.cycles / float(np.median(seconds)),
-        unit="cycles a second",
-        cycles=overlay.last_run.cycles,
-        at_least=300_000,
-    )
+    call = partial(overlay.conv.conv2d, *_operands(3, 8), weight_bits=8, padding=1, key=_KEY)
+    return simulator_speed(overlay, "3×3 under AES-256-XTS", call, at_least=300_000)
 
 
 def jobs(overlay: Overlay) -> Jobs:

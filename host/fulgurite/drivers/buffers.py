@@ -79,6 +79,13 @@ def snapshot(data: Any, name: str, items: object) -> Bytes:
     return view if lasts or isinstance(data, bytes) else np.array(view)
 
 
+def sixteen_bytes(value: Any, name: str) -> bytes:
+    view = flat(value, name)
+    if len(view) != 16:
+        raise ValueError(f"{name} must have 16 bytes, not {len(view)}")
+    return view.tobytes()
+
+
 def check_output(out: Any, size: int) -> None:
     found = size_of(out, "out")
     if not (out.flags.writeable if isinstance(out, np.ndarray) else not memoryview(out).readonly):

@@ -1,6 +1,7 @@
 """Checks of arguments that every driver has."""
 
 import operator
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 
@@ -18,3 +19,14 @@ def integer_within(value: Any, name: str, low: int, high: int) -> int:
     if not low <= number <= high:
         raise ValueError(f"{name} must be from {low:,} to {high:,}, not {number:,}")
     return number
+
+
+def check_nonces_differ(nonces: Iterable[Hashable], worse: str = "") -> None:
+    """`worse` is what else a repeat costs in this mode."""
+    first_use: dict[Hashable, int] = {}
+    for index, nonce in enumerate(nonces):
+        if (first := first_use.setdefault(nonce, index)) != index:
+            raise ValueError(
+                f"messages {first} and {index} have one nonce, which would give away the XOR of "
+                f"their plaintexts{worse and ', and '}{worse}"
+            )

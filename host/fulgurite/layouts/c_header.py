@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 
-from .description import Description, Record
-
-_HEADER_BITS = 16
-_COMMAND_BITS = 512
+from .description import COMMAND_BITS, HEADER_BITS, Description, Record
 
 
 def _padding(bits: int) -> Iterator[str]:
@@ -16,7 +13,7 @@ def _command(prefix: str, record: Record) -> Iterator[str]:
     name = f"{prefix}_{record.name}"
     yield f"\n// {record.description}\nstruct __attribute__((packed, aligned(4))) {name} {{"
     yield "  uint8_t opcode, wait;"
-    position = _HEADER_BITS
+    position = HEADER_BITS
     for field in record.fields:
         yield from _padding(field.low - position)
         if field.width > 64:
@@ -24,7 +21,7 @@ def _command(prefix: str, record: Record) -> Iterator[str]:
         else:
             yield f"  uint64_t {field.name} : {field.width};"
         position = field.low + field.width
-    yield from _padding(_COMMAND_BITS - position)
+    yield from _padding(COMMAND_BITS - position)
     yield "};"
     defaults = "".join(f".{f.name} = {f.default}, " for f in record.fields if f.default)
     yield f"#define {name.upper()}(...) \\"

@@ -10,8 +10,8 @@ from systemrdl.rdltypes.user_enum import UserEnum
 
 from .._util import paths
 
-_COMMAND_BITS = 512
-_HEADER_BITS = 16
+COMMAND_BITS = 512
+HEADER_BITS = 16
 _OPERATIONS = range(8)
 
 
@@ -82,7 +82,7 @@ def _check_added(path: Path, commands: list[Record]) -> None:
     for command in commands:
         if command.opcode not in _OPERATIONS or opcodes.count(command.opcode) > 1:
             raise ValueError(f"{path}: {command.name} needs an opcode of its own, from 0 to 7")
-        if any(field.low < _HEADER_BITS for field in command.fields):
+        if any(field.low < HEADER_BITS for field in command.fields):
             raise ValueError(f"{path}: bits 15:0 of {command.name} belong to the queue")
 
 
@@ -98,7 +98,7 @@ def read(path: Path) -> Description:
     commands: list[Record] = []
     for node in compiler.elaborate().top.children():
         assert isinstance(node, RegNode)
-        is_command = node.get_property("regwidth") == _COMMAND_BITS
+        is_command = node.get_property("regwidth") == COMMAND_BITS
         (commands if is_command else registers).append(_record(node))
     if added := not path.resolve().is_relative_to(paths.HLS.resolve()):
         _check_added(path, commands)

@@ -1,28 +1,19 @@
 """A streaming block's own C++ on a bench: host/sim/block_bench.hpp, through ctypes."""
 
 import ctypes
-import os
-import shlex
 import weakref
 from collections import deque
 from ctypes import POINTER, c_bool, c_char_p, c_int64, c_uint, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
-from .._util import paths, tools
-from .._util.cache import cached, fingerprint
+from .._util import paths
 from ..design.blocks import BlockDesign
-from .build import hardware_sources
-from .headers import INCLUDES
+from .build import LIBRARY_FLAGS, shared_library
 from .player import PATIENCE, MismatchError, Packet
-from .probe import probe
-from .top import top_header
-from .wiring import check_wiring
 
 _BENCH = paths.SIM / "block_bench.hpp"
 BLOCK_SOURCE = f'#include "top.hpp"\n#include "{_BENCH.name}"\n'
-_FLAGS = ["-std=c++14", "-O1", "-shared", "-fPIC", "-fvisibility=hidden"]
-_TIMEOUT_S = 900
 _WORD = 8  # bytes
 _LAST, _USER = 1, 2
 
@@ -46,24 +37,8 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
 
 
 def _build(block: BlockDesign) -> Path:
-    net = block.design.netlist
-    top = top_header(net)
-    flags = [*_FLAGS, *shlex.split(os.environ.get("FULGURITE_CXXFLAGS", ""))]
-
-    def compile_into(folder: Path) -> None:
-        check_wiring(net, probe(net.instances.values()))
-        (folder / "top.hpp").write_text(top)
-        (folder / "bench.cpp").write_text(BLOCK_SOURCE)
-        tools.run(
-            [tools.COMPILER.require(), *flags, *INCLUDES, "bench.cpp", "-o", "bench.so"],
-            log=folder / "compile.log",
-            what=f"Compiling the bench of {block.name}",
-            timeout_s=_TIMEOUT_S,
-        )
-
-    sources = [*hardware_sources(block.design), _BENCH]
-    key = fingerprint([top, *net.tied_off, os.environ.get("CXX", ""), *flags, *sources])
-    return cached("block", key, compile_into) / "bench.so"
+    options, what = ["-O1", *LIBRARY_FLAGS], f"the bench of {block.name}"
+    return shared_library(block.design, "bench", BLOCK_SOURCE, _BENCH, options, what)
 
 
 class NativeBench:

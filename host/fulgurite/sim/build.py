@@ -4,6 +4,7 @@ import os
 import platform
 import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from .._util import paths, tools
@@ -16,7 +17,7 @@ from .top import top_header
 from .wiring import check_wiring
 
 NATIVE_SOURCE = '#include "top.hpp"\nusing Dut = fulgurite::Top;\n#include "api.hpp"\n'
-_FLAGS = ["-std=c++14", "-O3", "-shared", "-fPIC", "-fvisibility=hidden"]
+LIBRARY_FLAGS = ["-shared", "-fPIC", "-fvisibility=hidden"]
 _TIMEOUT_S = 900
 
 
@@ -35,29 +36,38 @@ def _vector_flags() -> list[str]:
     return ["-mavx2"] if on_x86_linux and "avx2" in paths.CPU_INFO.read_text().split() else []
 
 
-def build_native(design: Design) -> Path:
-    """Returns the shared library. FULGURITE_CXXFLAGS adds flags, such as a sanitizer's."""
-    top = top_header(design.netlist)
-    flags = [*_FLAGS, *_vector_flags(), *shlex.split(os.environ.get("FULGURITE_CXXFLAGS", ""))]
-    sources = [*hardware_sources(design), *included_files([paths.SIM / "api.hpp"])]
-    models = compiled_models(design.netlist)
+def shared_library(
+    design: Design, kind: str, main: str, header: Path, options: Sequence[str], what: str
+) -> Path:
+    """Compiles the text `main`, which includes the design as top.hpp, and `header` after it.
+
+    FULGURITE_CXXFLAGS adds flags, such as a sanitizer's.
+    """
+    net = design.netlist
+    top, models = top_header(net), compiled_models(net)
+    flags = ["-std=c++14", *options, *shlex.split(os.environ.get("FULGURITE_CXXFLAGS", ""))]
 
     def compile_into(folder: Path) -> None:
         compiler = tools.COMPILER.require()
-        what = f"the native simulator of {design.name} for {design.board.name}"
         print(f"Compiling {what}, once", file=sys.stderr)
-        check_wiring(design.netlist, probe(design.netlist.instances.values()))
+        check_wiring(net, probe(net.instances.values()))
         (folder / "top.hpp").write_text(top)
-        (folder / "native.cpp").write_text(NATIVE_SOURCE)
+        (folder / f"{kind}.cpp").write_text(main)
         tools.run(
-            [compiler, *flags, *INCLUDES, "native.cpp", *models, "-o", "native.so"],
+            [compiler, *flags, *INCLUDES, f"{kind}.cpp", *models, "-o", f"{kind}.so"],
             log=folder / "compile.log",
             what=f"Compiling {what}",
             timeout_s=_TIMEOUT_S,
         )
 
+    sources = [*hardware_sources(design), *included_files([header])]
     built = [model.parent.name for model in models]
-    key = fingerprint(
-        [top, *design.netlist.tied_off, os.environ.get("CXX", ""), *flags, *sources, *built]
-    )
-    return cached("native", key, compile_into) / "native.so"
+    key = fingerprint([top, *net.tied_off, os.environ.get("CXX", ""), *flags, *sources, *built])
+    return cached(kind, key, compile_into) / f"{kind}.so"
+
+
+def build_native(design: Design) -> Path:
+    """Returns the shared library."""
+    what = f"the native simulator of {design.name} for {design.board.name}"
+    options = ["-O3", *LIBRARY_FLAGS, *_vector_flags()]
+    return shared_library(design, "native", NATIVE_SOURCE, paths.SIM / "api.hpp", options, what)

@@ -1,6 +1,7 @@
 """The random choices of one trial, and its buffers at random addresses."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -73,3 +74,18 @@ def at_any_address(
         return bytes(target)
 
     return Answer(f"{name}, from offset {start} to {offset}", between_buffers, guarded)
+
+
+def either_way(
+    overlay: Overlay,
+    dice: Dice,
+    cipher: Any,
+    plain: bytes,
+    encrypted: bytes,
+    *before_data: Any,
+    **options: Any,
+) -> Answer:
+    """A call that encrypts `plain`, or one that decrypts to it."""
+    way, data, expected = dice.pick((("encrypt", plain, encrypted), ("decrypt", encrypted, plain)))
+    call = partial(getattr(cipher, way), *before_data, **options)
+    return at_any_address(overlay, dice, f"{way} {len(plain)} bytes", call, data, expected)

@@ -8,6 +8,7 @@ from ...errors import FulguriteError, InvalidTag
 from ...layouts.aes import Gcm
 from ..buffers import check_output, flat, is_dma_buffer
 from ..call import Call
+from ..checks import check_nonces_differ
 from ..keys import Holdable, Key
 from ..memory import DeviceBuffer, flush, invalidate
 from ..plan import Plan
@@ -69,13 +70,7 @@ class GcmCipher(Holdable):
         They pass through the engine back to back, in one command.
         """
         packets = _packets_of(messages, sealed=False)
-        first_use: dict[bytes, int] = {}
-        for index, packet in enumerate(packets):
-            if (first := first_use.setdefault(bytes(packet.nonce), index)) != index:
-                raise ValueError(
-                    f"messages {first} and {index} have one nonce, which would give away the XOR "
-                    "of their plaintexts, and let anyone forge tags"
-                )
+        check_nonces_differ((bytes(each.nonce) for each in packets), "let anyone forge tags")
         return self._runner.perform(self._encrypt_all, packets)
 
     def decrypt_many(

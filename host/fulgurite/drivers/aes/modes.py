@@ -5,7 +5,7 @@ from typing import Any
 
 from ...layouts.aes import Ctr, Ecb, Round, Xex, Xts
 from ...layouts.base import Command
-from ..buffers import flat, size_of
+from ..buffers import sixteen_bytes, size_of
 from ..keys import Holdable, Key
 from ..runner import Runner
 from ..transform import streamed, transform
@@ -42,7 +42,10 @@ class CtrCipher(_Cipher):
 
     def encrypt(self, data: Any, counter: Any, *, out: Any = None) -> Any:
         """Encrypts any length. All 128 bits of the 16-byte counter count, and wrap to zero."""
-        first, size = int.from_bytes(_one_block(counter, "counter"), "big"), size_of(data, "data")
+        first, size = (
+            int.from_bytes(sixteen_bytes(counter, "counter"), "big"),
+            size_of(data, "data"),
+        )
         job = Blocks(size, Ctr, self._key, counter=first)
         return transform(self._runner, data, out, job)
 
@@ -179,7 +182,7 @@ def single_round(
     runner: Runner, data: Any, round_key: Any, out: Any, *, decrypt: bool, last: bool
 ) -> Any:
     size = _whole_blocks(data, "a round")
-    number = int.from_bytes(_one_block(round_key, "round_key"), "little")
+    number = int.from_bytes(sixteen_bytes(round_key, "round_key"), "little")
     job = Blocks(size, Round, None, decrypt=decrypt, last=bool(last), round_key=number)
     return transform(runner, data, out, job)
 
@@ -189,10 +192,3 @@ def _whole_blocks(data: Any, user: str) -> int:
     if size % BLOCK_BYTES:
         raise ValueError(f"{user} takes a multiple of 16 bytes, but the data has {size:,}")
     return size
-
-
-def _one_block(value: Any, name: str) -> memoryview:
-    view = flat(value, name)
-    if len(view) != BLOCK_BYTES:
-        raise ValueError(f"{name} must have 16 bytes, not {len(view)}")
-    return view

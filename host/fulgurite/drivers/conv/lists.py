@@ -14,13 +14,12 @@ from .chip import WORD_BYTES
 from .cipher import HostKey, fresh_tweak
 from .graph import Graph
 from .layers import Integers
-from .script import Script
+from .script import BURST_BYTES, Script
 from .sectors import ceil_div
 from .staging import Spot
 from .tensors import TensorLayout
 from .traffic import TALLY_SECTOR
 
-_ALIGNMENT = 256  # the longest burst
 _REGION_TWEAKS = 1 << 64
 
 
@@ -59,7 +58,7 @@ class List:
         sizes = [0, 0]
         for side, names in enumerate(sides):
             for name in names:
-                offset = ceil_div(sizes[side], _ALIGNMENT) * _ALIGNMENT
+                offset = ceil_div(sizes[side], BURST_BYTES) * BURST_BYTES
                 self.regions.append(_Region(name, side, offset))
                 sizes[side] = offset + script.region_bytes[name]
         self.sizes = tuple(sizes)

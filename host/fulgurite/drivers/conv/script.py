@@ -18,7 +18,7 @@ from .traffic import TALLIES, TALLY_SECTOR, TALLY_WORDS, Traffic
 from .transfers import Place
 from .windows import Operands, Windows
 
-_ALIGNMENT = 256  # the longest burst
+BURST_BYTES = 256  # of the longest, at which tensors in DDR are aligned
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class _Writer:
         }
         moved = {tensor for stage in layout.stages for tensor in stage.chain.moved}
         spilled = {
-            tensor: (ceil_div(layout.images * self._bytes(tensor), _ALIGNMENT) * _ALIGNMENT, life)
+            tensor: (ceil_div(layout.images * self._bytes(tensor), BURST_BYTES) * BURST_BYTES, life)
             for tensor, life in stage_lifetimes(graph, layout.stages).items()
             if tensor in moved and tensor not in self._regions
         }

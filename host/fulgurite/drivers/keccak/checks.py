@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from typing import Any
 
-from ..buffers import flat
 from ..checks import integer
 
 MAX_OUTPUT_BYTES = 16 << 30
@@ -24,10 +23,3 @@ def output_length(value: Any) -> int:
     if length > MAX_OUTPUT_BYTES:
         raise ValueError(f"length must be at most {MAX_OUTPUT_BYTES:,}, not {length:,}")
     return length
-
-
-def sixteen_bytes(value: Any, name: str) -> bytes:
-    view = flat(value, name)
-    if len(view) != 16:
-        raise ValueError(f"{name} must have 16 bytes, not {len(view)}")
-    return view.tobytes()

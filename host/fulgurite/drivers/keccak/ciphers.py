@@ -9,9 +9,9 @@ from ...errors import HardwareError, InvalidTag
 from ...layouts.base import Command
 from ...layouts.keccak import Crypt, Mode, Open, OpenMasked, Seal, Unmask
 from ...layouts.platform import KeyKind
-from ..buffers import apart_from, as_bytes, checked_output, flat, snapshot
+from ..buffers import apart_from, as_bytes, checked_output, flat, sixteen_bytes, snapshot
 from ..call import Call
-from ..checks import integer_within
+from ..checks import check_nonces_differ, integer_within
 from ..keys import Holdable, Key
 from ..runner import Runner
 from . import checks, steps
@@ -30,7 +30,7 @@ class KeccakKey(Key):
     """A key, with the only mode, rate and round count that its slot will allow."""
 
     def __init__(self, key: Any, mode: Mode, rate: int = 0, rounds: int = 0) -> None:
-        slot = checks.sixteen_bytes(key, "key") + bytes((mode, rate, rounds, 0))
+        slot = sixteen_bytes(key, "key") + bytes((mode, rate, rounds, 0))
         super().__init__(KeyKind.KECCAK, slot)
         self.mode = mode
 
@@ -75,7 +75,7 @@ class _Ciphering(NamedTuple):
 
 
 def _values(kind: type[Command], nonce: Any, text_bytes: int, associated: int) -> dict[str, int]:
-    number = int.from_bytes(checks.sixteen_bytes(nonce, "nonce"), "little")
+    number = int.from_bytes(sixteen_bytes(nonce, "nonce"), "little")
     length = text_bytes - (TAG_BYTES if kind is Open else 0)
     if length < 0:
         raise InvalidTag(f"{text_bytes} bytes are too few to hold a tag of {TAG_BYTES}")
@@ -85,16 +85,6 @@ def _values(kind: type[Command], nonce: Any, text_bytes: int, associated: int) -
             f"not {length + associated:,}: split it, and give each part a nonce of its own"
         )
     return {"nonce": number, "length": length, "associated_length": associated}
-
-
-def _check_nonces_differ(jobs: Iterable[Job]) -> None:
-    first_use: dict[int, int] = {}
-    for index, job in enumerate(jobs):
-        if (first := first_use.setdefault(job.values["nonce"], index)) != index:
-            raise ValueError(
-                f"messages {first} and {index} have one nonce, "
-                "which would give away the XOR of their plaintexts"
-            )
 
 
 def _told(error: HardwareError) -> Exception:
@@ -207,7 +197,7 @@ class AeadCipher(_Cipher):
             extra = b"" if associated is None else snapshot(associated, "associated_data", messages)
             checked.append(self._job(kind, nonce, snapshot(data, "data", messages), extra, None))
         if kind is Seal:
-            _check_nonces_differ(checked)
+            check_nonces_differ(job.values["nonce"] for job in checked)
         self._run(checked)
         return [job.result for job in checked]
 

@@ -7,10 +7,9 @@ from typing import Any, TypeVar
 import numpy as np
 from pynq.buffer import PynqBuffer
 
-from ..buffers import Bytes, as_bytes, checked_output, flat, is_dma_buffer, snapshot
+from ..buffers import PIECE_BYTES, Bytes, as_bytes, checked_output, flat, is_dma_buffer, snapshot
 from ..call import Call
 from ..runner import Runner
-from ..transform import PIECE_BYTES
 from . import batches, checks, steps
 from .jobs import Job, run_jobs
 from .pieces import Pieces

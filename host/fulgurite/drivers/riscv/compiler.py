@@ -33,7 +33,7 @@ _ALIGNMENT_OFFSET = 32  # of sh_addralign, in a 32-bit section header
 
 
 def _cc(*arguments: str | Path, what: str) -> None:
-    includes = "-I", FIRMWARE / "include", *picolibc.include_flags()
+    includes = f"-I{FIRMWARE / 'include'}", *picolibc.include_flags()
     zig.run("cc", *_FLAGS, *includes, *arguments, what=what)
 
 

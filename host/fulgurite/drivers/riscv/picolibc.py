@@ -65,8 +65,9 @@ def _compile(source: Path, output: Path, *flags: str) -> Path:
     includes = [*include_flags(), f"-isystem{package_folder('ziglang')}/lib/include"]
     includes.append(f"-I{_root()}/libm/common")
     # `zig cc` would keep a second copy of each object in its own cache.
-    arguments = *_FLAGS, level, *flags, *includes, "-c", source, "-o", output
-    zig.run("clang", *arguments, what=source.name)
+    zig.run(
+        "clang", *_FLAGS, level, *flags, *includes, "-c", source, "-o", output, what=source.name
+    )
     return output
 
 

@@ -1,12 +1,11 @@
 """Runs the Clang, LLD and archiver of the package `ziglang`."""
 
 import importlib.metadata
-import os
-import subprocess
 import sys
 from pathlib import Path
 
 from ..._util.cache import cache_root
+from ..._util.tools import captured
 from ...design.netlist import package_folder
 from ...errors import BuildError
 
@@ -20,18 +19,8 @@ def version() -> str:
 
 def run(*arguments: str | Path, what: str) -> None:
     caches = {f"ZIG_{kind}_CACHE_DIR": str(cache_root() / "zig") for kind in ("GLOBAL", "LOCAL")}
-    try:
-        done = subprocess.run(
-            [package_folder("ziglang") / "zig", *arguments],
-            env=os.environ | caches,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=_TIMEOUT_S,
-        )
-    except subprocess.TimeoutExpired:
-        raise BuildError(f"compiling {what} did not end within {_TIMEOUT_S} s") from None
+    command = [package_folder("ziglang") / "zig", *arguments]
+    done = captured(command, what=f"compiling {what}", timeout_s=_TIMEOUT_S, **caches)
     if done.returncode != 0:
         raise BuildError(f"{what} does not compile:\n{done.stderr.strip()}")
     sys.stderr.write(done.stderr)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import modes
@@ -16,7 +15,7 @@ from ...overlay import Overlay
 from .. import oracles
 from ..answer import Answer
 from ..checks import Checks
-from ..dice import Dice, at_any_address
+from ..dice import Dice, at_any_address, either_way
 from ..expect import expect_equal, expect_fault, expect_stop
 
 # Appendix C. The key's bytes count up from zero.
@@ -158,38 +157,30 @@ def _first_number(dice: Dice) -> int:
     return dice.pick((0, near_a_carry, int.from_bytes(dice.public.bytes(16), "little") >> 1))
 
 
-def _either_way(
-    overlay: Overlay, dice: Dice, cipher: Any, plain: bytes, encrypted: bytes, **options: Any
-) -> Answer:
-    way, data, expected = dice.pick((("encrypt", plain, encrypted), ("decrypt", encrypted, plain)))
-    call = partial(getattr(cipher, way), **options)
-    return at_any_address(overlay, dice, f"{way} {len(data)} bytes", call, data, expected)
-
-
 def ecb(overlay: Overlay, dice: Dice) -> Answer:
     key, plain = _key(dice), dice.secret_bytes(16 * dice.size(1, 200))
     encrypted = oracles.aes_encrypt(key, modes.ECB(), plain)
-    return _either_way(overlay, dice, overlay.aes.ecb(key), plain, encrypted)
+    return either_way(overlay, dice, overlay.aes.ecb(key), plain, encrypted)
 
 
 def ctr(overlay: Overlay, dice: Dice) -> Answer:
     key, plain = _key(dice), dice.secret_bytes(dice.size(1, 3000))
     counter = _first_number(dice).to_bytes(16, "big")
     encrypted = oracles.aes_encrypt(key, modes.CTR(counter), plain)
-    return _either_way(overlay, dice, overlay.aes.ctr(key), plain, encrypted, counter=counter)
+    return either_way(overlay, dice, overlay.aes.ctr(key), plain, encrypted, counter=counter)
 
 
 def xts(overlay: Overlay, dice: Dice) -> Answer:
     key, sector, size = dice.xts_key(), _first_number(dice), dice.size(16, 600)
     plain = dice.secret_bytes(size * dice.size(0, 8) + dice.pick((size, dice.number(16, size))))
     encrypted, cipher = oracles.xts_encrypt(key, plain, sector, size), overlay.aes.xts(key)
-    return _either_way(overlay, dice, cipher, plain, encrypted, sector=sector, sector_size=size)
+    return either_way(overlay, dice, cipher, plain, encrypted, sector=sector, sector_size=size)
 
 
 def xex(overlay: Overlay, dice: Dice) -> Answer:
     key, sector, plain = _key(dice), _first_number(dice), dice.secret_bytes(16 * dice.size(1, 100))
     encrypted = oracles.xex_encrypt(key, plain, sector)
-    return _either_way(overlay, dice, overlay.aes.xex(key), plain, encrypted, sector=sector)
+    return either_way(overlay, dice, overlay.aes.xex(key), plain, encrypted, sector=sector)
 
 
 def gcm(overlay: Overlay, dice: Dice) -> Answer:

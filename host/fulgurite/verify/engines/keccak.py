@@ -18,7 +18,7 @@ from ...overlay import Overlay
 from .. import keccak_model as model
 from ..answer import Answer
 from ..checks import Checks
-from ..dice import Dice, at_any_address
+from ..dice import Dice, at_any_address, either_way
 from ..expect import expect_equal, expect_fault
 
 # Keccak[r=144, c=256], ShortMsgKAT, Len = 24.
@@ -209,30 +209,22 @@ def _message(dice: Dice, longest: int) -> list[bytes]:
     return [dice.secret_bytes(size) for size in sizes]
 
 
-def _either_way(
-    overlay: Overlay, dice: Dice, cipher: AeadCipher, message: list[bytes], sealed: bytes
-) -> Answer:
-    _, nonce, plain, associated = message
-    way, data, expected = dice.pick((("encrypt", plain, sealed), ("decrypt", sealed, plain)))
-    call = partial(getattr(cipher, way), nonce, associated_data=associated)
-    return at_any_address(overlay, dice, f"{way} {len(plain)} bytes", call, data, expected)
-
-
 def aead(overlay: Overlay, dice: Dice) -> Answer:
     rate, rounds = dice.pick(RATES), dice.number(1, FULL_ROUNDS[400])
     longest = dice.pick((rate, rate, 4 * rate))  # long messages are opened under the mask
-    message = key, nonce, plain, associated = _message(dice, longest)
+    key, nonce, plain, associated = _message(dice, longest)
     sealed = model.aead(key, nonce, plain, associated, rate, rounds)
     cipher = overlay.keccak.aead(key, rate, rounds, allow_insecure=True)
-    return _either_way(overlay, dice, cipher, message, sealed)
+    return either_way(overlay, dice, cipher, plain, sealed, nonce, associated_data=associated)
 
 
 def isap(overlay: Overlay, dice: Dice) -> Answer:
     fast, slow = ISAP_VARIANTS
     variant = dice.pick([slow, *7 * [fast]])
-    message = key, nonce, plain, associated = _message(dice, 100)
+    key, nonce, plain, associated = _message(dice, 100)
     sealed = model.isap(key, nonce, plain, associated, variant)
-    return _either_way(overlay, dice, overlay.keccak.isap(key, variant), message, sealed)
+    cipher = overlay.keccak.isap(key, variant)
+    return either_way(overlay, dice, cipher, plain, sealed, nonce, associated_data=associated)
 
 
 def stream(overlay: Overlay, dice: Dice) -> Answer:

@@ -117,10 +117,8 @@ class SamplerHasher(Hasher):
 
     def _run(self, shape: Shape, works: Iterable[_Work], state: bytes | None = None) -> bytes:
         """Gives the state that the last tile saved."""
-        if (shape.width, shape.rounds) != (
-            1600,
-            FULL_ROUNDS[1600],
-        ) or shape.block_bytes not in _BLOCK_BYTES:
+        is_full = (shape.width, shape.rounds) == (1600, FULL_ROUNDS[1600])
+        if not is_full or shape.block_bytes not in _BLOCK_BYTES:
             raise ValueError(
                 "this overlay has only Keccak-f[1600] with all its rounds, at rates of 576 to 1344 "
                 "bits in steps of 64; other sponges are on `crypto` and `full`"
