@@ -10,7 +10,7 @@
 extern char fg_heap_start[];
 static char* heap_limit;
 
-void __libc_init_array(void);
+void __libc_init_array(void);  // NOLINT(bugprone-reserved-identifier): it is picolibc's
 int main(int argc, char** argv);
 
 _Noreturn void fg_start(void) {
@@ -22,6 +22,7 @@ _Noreturn void fg_start(void) {
 // The heap is what the program leaves of local memory. The stack lies on the program's other side.
 void* sbrk(ptrdiff_t bytes) {
   static char* end = fg_heap_start;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): sbrk fails so
   if (bytes > heap_limit - end || bytes < fg_heap_start - end) return (void*)-1;
   end += bytes;
   return end - bytes;
