@@ -34,6 +34,7 @@ struct Config {
   static constexpr unsigned kLongestKey = LongestKey;
   static constexpr bool kKeccak = Keccak;
   static constexpr bool has(unsigned couplings) { return (Couplings & couplings) != 0; }
+  static constexpr bool kModes = kAes && has(kAddresses);  // XTS and CTR
 };
 
 }  // namespace riscv

@@ -10,6 +10,7 @@
 #include <array>
 
 #include "config.hpp"
+#include "modes.hpp"
 #include "movers.hpp"
 #include "ring.hpp"
 
@@ -88,8 +89,8 @@ class Coprocessor {
     timer_ = in.timer && !atomic_;
     const bool asked = next.valid || holding_;
     const bool has_word = in_sponge() ? !lane_moves && !order_.take : results_.full();
-    const bool done =
-        fetcher_.idle() && (!results_.storing() || (ring_.empty() && results_.idle()));
+    const bool drained = modes().counting() ? fetcher_.all_used() : ring_.empty();
+    const bool done = fetcher_.idle() && (!results_.storing() || (drained && results_.idle()));
     holding_ = asked && ((gets_ && !has_word) || (waits_ && !done));
     answering_ = asked && !holding_;
     // After `begin`, the first round key of the new direction takes a clock to arrive.
@@ -99,10 +100,14 @@ class Coprocessor {
 
  private:
   bool in_sponge() const { return Config::kKeccak && (sponge_ || !Config::kAes); }
-  bool advances() const { return !ring_.finished() || results_.has_room(); }
+  Modes modes() const { return choose(Config::kModes, modes_, Modes{}); }
+  bool advances() const {
+    return !ring_.finished() || (results_.has_room() && !modes().lacks_text());
+  }
   unsigned key_size() const { return Config::kLongestKey == aes::k128 ? 1U : +order_.key_size; }
   Stream<PairAddress> read() const {
-    return fetcher_.read(in_sponge() || (Config::kUnrolled && results_.storing()));
+    const bool ring_never_waits = Config::kUnrolled && results_.storing() && !modes().counting();
+    return fetcher_.read(in_sponge() || ring_never_waits);
   }
 
   // On the bus each function has two words. A write to the first only keeps its operand.
@@ -123,10 +128,12 @@ class Coprocessor {
   }
 
   void move_data(const In& in, const Instruction& next, bool got) {
-    const bool advance = advances();
+    const bool advance = advances(), leaves = ring_.finished() && advance;
+    const bool seeds = Config::kModes && next.is(Operation::kSeed);
     const bool puts = Config::has(kMapped | kRegisters) && next.is(Operation::kPut);
     Stream<Pair> pair = fetcher_.arrival(in.ram_data);
-    if (puts || next.is(Operation::kKey) || !Config::has(kAddresses)) {
+    const Modes::Events events{seeds, pair.valid != 0, leaves, ring_.waiting(), order_.pair};
+    if (puts || seeds || next.is(Operation::kKey) || !Config::has(kAddresses)) {
       pair = {Bit(puts), pair_of(next.first, next.second)};
     }
     order_.pair = pair.data;
@@ -136,14 +143,17 @@ class Coprocessor {
     pair.valid = pair.valid && !in_sponge();
 
     if (Config::has(kAddresses)) {
-      fetcher_.tick(read().valid && in.read_ready, ring_.enters(advance), in.ram_data, stores(in));
+      const bool block_used = modes().counting() ? leaves : ring_.enters(advance);
+      fetcher_.tick(read().valid && in.read_ready, block_used, in.ram_data, stores(in));
     }
-    results_.tick(got, ring_.finished() && advance, pick(in.exits, key_size() - 1));
-    ring_.tick(advance, pair, in.first_key, 8 + 2 * key_size());
+    results_.tick(got, leaves, modes().leaving(pick(in.exits, key_size() - 1)));
+    ring_.tick(advance, modes().entering(pair, ring_.waiting()), in.first_key, 8 + 2 * key_size());
+    if (Config::kModes) modes_.tick(events);
   }
 
   void open_job(const In& in, const Instruction& next) {
-    const bool fetches = Config::has(kAddresses) && next.is(Operation::kFetch);
+    const bool from_seed = Config::kModes && next.is(Operation::kFetchSeeded);
+    const bool fetches = from_seed || (Config::has(kAddresses) && next.is(Operation::kFetch));
     refused_ = fetches && (next.first & ~(Region::kMemory - 4)) != Region::kMemory;
     order_.expand = Config::kAes && next.is(Operation::kExpand);
     order_.permute = Config::kKeccak && next.is(Operation::kPermute);
@@ -156,6 +166,7 @@ class Coprocessor {
     inverse_ = next.argument() == Job::kDecrypt;
     sponge_ = next.argument() == Job::kSponge;
     if (Config::has(kAddresses)) fetcher_.start(next.first, fetches ? +next.second : 0, stores(in));
+    if (Config::kModes) modes_.open(from_seed, next.argument() == Job::kCount);
     ring_.clear();
     results_.clear();
   }
@@ -164,6 +175,7 @@ class Coprocessor {
   static constexpr unsigned kNothing = 15;  // no Operation
 
   Fetcher fetcher_;
+  Modes modes_;
   Ring<kStages> ring_;
   Results results_;
   Order order_;

@@ -43,6 +43,8 @@ struct Operation {
     kFetch = 6,
     kStore = 7,
     kPermute = 8,
+    kSeed = 9,
+    kFetchSeeded = 10,
   };
 };
 
@@ -57,6 +59,7 @@ struct Job {
     kEncrypt = 0,
     kDecrypt = 1,
     kSponge = 2,
+    kCount = 3,
   };
 };
 

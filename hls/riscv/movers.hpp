@@ -12,6 +12,7 @@ namespace riscv {
 class Fetcher {
  public:
   bool idle() const { return pairs_left_ == 0 && !asked_[0].valid && !asked_[1].valid; }
+  bool all_used() const { return unused_ == 0; }
 
   // Pairs cannot be refused. So it asks for a block at a time, unless the taker `never_waits`.
   Stream<PairAddress> read(bool never_waits) const {

@@ -15,6 +15,7 @@ template <int Stages>
 class Ring {
  public:
   const Block& fresh() const { return fresh_; }
+  unsigned waiting() const { return pairs_; }  // pairs of that block
   bool takes_fresh() const { return !lapping_; }
   bool enters(bool advance) const { return advance && takes_fresh() && pairs_.bit(1); }
   bool finished() const { return finished_; }

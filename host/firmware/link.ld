@@ -6,8 +6,8 @@ SECTIONS {
   .stack (NOLOAD) : { . += DEFINED(fg_stack_bytes) ? fg_stack_bytes : 16K; }
   fg_stack_top = .;
 
-  /* Next to the program's own code, the shortest calls do not share its places in the cache. */
-  .text : { KEEP(*(.text.start)) *(.text.hot.*) *(.text .text.*) }
+  /* The short AES calls start at a multiple of 4 KiB, so they come first. */
+  .text : { *(.text.hot.*) KEEP(*(.text.start)) *(.text .text.*) }
   .rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
   .init_array : ALIGN(4) {
     __preinit_array_start = .;

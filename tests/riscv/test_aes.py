@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from nist import vectors
 
 from fulgurite.benchmarks.riscv import COUPLINGS, Trial, time_calls
 
@@ -82,6 +83,48 @@ def test_addresses_of_any_word_and_lengths_around_each_limit(overlay, library, p
     assert {call.coupling_used for call in calls} == {"FG_DMA"}
 
 
+@pytest.mark.parametrize("parameters", [{}, SMALL, UNROLLED], ids=["rolled", "two", "unrolled"])
+def test_the_coprocessors_own_masks_and_counters_around_each_limit(overlay, library, parameters):
+    rng, calls = np.random.default_rng(2), []
+    lengths, offsets = (16, 33, 256, 272, 560, 2079, 4144), ((0, 0), (4, 0), (8, 12), (20, 4))
+    works = ("xts-decrypt", "ctr", "xts-encrypt")  # CTR turns the direction round
+    for i, (length, work) in enumerate(itertools.product(lengths, works)):
+        size = (16 if parameters is SMALL or i % 2 else 32) * (1 if work == "ctr" else 2)
+        secrets = rng.bytes(length), rng.bytes(64), rng.bytes(16)
+        place = "in place" if i % 5 == 0 else "apart"
+        calls += [library.Call(work, "FG_DMA", size, *secrets, place=place, offsets=offsets[i % 4])]
+    check(library(overlay("riscv", **parameters)).run(calls))
+    assert {call.coupling_used for call in calls} == {"FG_DMA"}
+
+
+def test_published_vectors_of_xts_and_ctr(ol, library, effort):
+    """Every 19th of NIST's for XTS, the first of its SP 800-38A for CTR, and RFC 3686's."""
+    known = []
+    for bits in (128, 256):
+        records = vectors(f"XTS/tweak-128hexstr/XTSGenAES{bits}.rsp")
+        records = [record for record in records if int(record["dataunitlen"]) % 8 == 0]
+        for record in records[:: max(19 // effort, 1)]:
+            texts = ("pt", "ct") if record["direction"] == "encrypt" else ("ct", "pt")
+            known.append((f"xts-{record['direction']}", *map(record.get, ("key", "i", *texts))))
+    for record in (r for bits in (128, 192, 256) for r in vectors(f"CTR/aes-{bits}-ctr.txt")):
+        known.append(("ctr", *map(record.get, ("key", "iv", "plaintext", "ciphertext"))))
+    key, counter = "2b7e151628aed2a6abf7158809cf4f3c", bytes(range(0xF0, 0x100)).hex()
+    plain = "6bc1bee22e409f96e93d7e117393172aae2d8a571e03ac9c9eb76fac45af8e51"
+    encrypted = "874d6191b620e3261bef6864990db6ce9806f66b7970fdff8617187bb9fffdff"
+    known.append(("ctr", key, counter, plain, encrypted))
+
+    rows = [(work, *map(bytes.fromhex, fields)) for work, *fields in known]
+    calls = [library.Call(w, "FG_DMA", len(key), text, key, iv) for w, key, iv, text, _ in rows]
+    assert len(calls) >= 85
+    assert [call.result for call in library(ol).run(calls)] == [row[-1] for row in rows]
+
+
+def test_xts_and_ctr_take_at_most_a_cycle_a_byte(ol):
+    works = ("CTR", "XTS")
+    timed = time_calls(ol, [Trial(work, "FG_DMA", 128, 4096) for work in works])
+    assert max(warm for warm, _ in timed) <= 4096
+
+
 @pytest.mark.parametrize("coupling", ["FG_MMIO", "FG_CFU"])
 def test_the_unrolled_core_through_the_other_couplings(overlay, library, coupling):
     calls = random_calls(library, np.random.default_rng(1), coupling, 12, 300)
@@ -97,9 +140,12 @@ def test_what_the_hardware_lacks_runs_in_software(overlay, library):
     assert [call.coupling_used for call in calls] == ["FG_DMA", *3 * ["FG_SOFTWARE"]]
 
 
-def test_the_counter_carries_through_all_its_bytes(ol, library):
+@pytest.mark.parametrize("coupling", ["FG_CFU", "FG_DMA"])
+def test_the_counter_carries_through_all_its_bytes(ol, library, coupling):
     counters = [b"\xff" * 15 + b"\xfe", bytes(12) + b"\xff" * 4, bytes(15) + b"\xfd"]
-    calls = [library.Call("ctr", "FG_DMA", 16, bytes(70), counter=first) for first in counters]
+    calls = [library.Call("ctr", coupling, 16, bytes(70), counter=first) for first in counters]
+    for low in (0xFFFFEC, 0xFFFFFFEC, 2**64 - 20, 2**96 - 22):  # within a long turn, and at its end
+        calls.append(library.Call("ctr", coupling, 16, bytes(710), counter=low.to_bytes(16, "big")))
     check(library(ol).run(calls))
 
 

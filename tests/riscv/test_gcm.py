@@ -64,7 +64,8 @@ def test_a_forgery_or_a_bad_argument_writes_nothing(ol):
     assert run(ol, "FG_DMA", calls) == expected
 
 
-def test_wycheproofs_wrapping_counters_and_special_cases(ol, public_data):
+@pytest.mark.parametrize("coupling", ["FG_CFU", "FG_DMA"])
+def test_wycheproofs_wrapping_counters_and_special_cases(ol, public_data, coupling):
     groups = json.loads(public_data("wycheproof/aes_gcm_test.json").read_text())["testGroups"]
     packets = [
         tuple(map(bytes.fromhex, (t["key"], t["iv"], t["aad"], t["msg"], t["ct"] + t["tag"])))
@@ -73,4 +74,4 @@ def test_wycheproofs_wrapping_counters_and_special_cases(ol, public_data):
         if {"CounterWrap", "SpecialCase", "Ktv"} & set(t["flags"])
     ]
     assert len(packets) >= 55
-    check_both_ways(ol, "FG_CFU", packets)
+    check_both_ways(ol, coupling, packets)

@@ -25,6 +25,48 @@ def test_an_interrupt_may_come_in_any_clock_of_a_call(ol):
     assert run.stdout == "360 interrupts, 0 wrong"
 
 
+def test_xts_and_ctr_survive_a_handler_that_uses_them_with_other_keys(run_c):
+    handler = """
+        static uint8_t keys[2][32] = {{1}, {2}}, text[2][4400], inner[2][48], zeros[48];
+        static fg_xts mine, other;
+        static int interrupts;
+        static void both(fg_xts* xts, const void* in, void* first, void* second, size_t bytes) {
+          fg_xts_encrypt(xts, zeros, in, first, bytes);
+          fg_aes_ctr(&xts->data, (uint8_t[16]){0}, in, second, bytes);
+        }
+        static fg_frame* intrude(fg_frame* interrupted) {
+          both(&other, inner[1], inner[0], inner[1], sizeof *inner);
+          fg_set_timer(200 + ++interrupts % 7 * 13);
+          return interrupted;
+        }
+    """
+    body = """
+        fg_xts_init(&mine, keys[0], 32, FG_DMA);
+        fg_xts_init(&other, keys[1], 32, FG_DMA);
+        fg_on_timer(intrude);
+        fg_set_timer(1);
+        both(&mine, text[1], text[0], text[1], 4391);
+        fg_mask();
+        memcpy(fg_argument(0).data, text, sizeof text);
+        memcpy(fg_argument(1).data, inner, sizeof inner);
+        return interrupts;
+    """
+
+    def both(first_byte, text):
+        key = bytes([first_byte]) + bytes(31)
+        ways = (key, modes.XTS(bytes(16))), (key[:16], modes.CTR(bytes(16)))
+        return [oracles.aes_encrypt(*way, text) for way in ways]
+
+    outer, inner = bytearray(8800), bytearray(96)
+    interrupts = run_c(body, outer, inner, before=handler, max_cycles=500_000).exit_code
+    assert interrupts >= 12
+    assert [outer[:4391], outer[4400:-9]] == both(1, bytes(4391))
+    expected = [None, bytes(48)]
+    for _ in range(interrupts):
+        expected = both(2, expected[1])
+    assert [inner[:48], inner[48:]] == expected
+
+
 @pytest.mark.parametrize("coupling", ["FG_MMIO", "FG_CFU", "FG_DMA"])
 def test_a_hash_survives_a_handler_that_hashes(run_c, coupling):
     handler = """

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from cryptography.hazmat.primitives.ciphers import modes
 
 from fulgurite.drivers.riscv import CycleLimitError, TrapError
 from fulgurite.layouts.aes import Ecb
+from fulgurite.verify import oracles
 from fulgurite.verify.engines.platform import expect_fault
 
 LEAVES_KEYS_EVERYWHERE = """
@@ -63,6 +65,23 @@ def test_nothing_is_left_for_the_host_or_the_next_program(ol, run_c, ending, err
         assert not found[:4].any()
         encrypted.append(found[4:].tolist())
     assert encrypted[0] == encrypted[1], "the coprocessor's round keys depend on the last key"
+
+
+def test_no_mask_stays_in_the_coprocessor_after_a_call(run_c):
+    """So a job of XTS that is given no seed is plain ECB."""
+    body = """
+        static fg_xts xts;
+        static uint8_t key[32] = {1}, zeros[16], out[16];
+        fg_xts_init(&xts, key, 32, FG_DMA);
+        fg_xts_encrypt(&xts, zeros, zeros, out, 16);
+        COPROCESSOR[2 * FG_RISCV_OPERATION_FETCH_SEEDED] = (uintptr_t)zeros;
+        COPROCESSOR[2 * FG_RISCV_OPERATION_FETCH_SEEDED + 1] = 16;
+        uint32_t* found = fg_argument(0).data;
+        for (int i = 0; i < 4; ++i) found[i] = COPROCESSOR[2 * FG_RISCV_OPERATION_GET];
+    """
+    found = bytearray(16)
+    run_c(body, found, before=PLACES)
+    assert found == oracles.aes_encrypt(b"\1" + bytes(15), modes.ECB(), bytes(16))
 
 
 def test_the_key_slots_are_wiped(overlay, run_c):

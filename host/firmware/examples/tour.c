@@ -13,6 +13,7 @@ enum { kKeyBytes = 32, kBytes = 304 };  // long enough for FG_DMA to store its o
 
 typedef struct {
   uint8_t encrypted[3][kBytes], decrypted[3][48];  // for each size of key
+  uint8_t ctr[kBytes], xts[kBytes], xts_decrypted[48];
   uint8_t digest[32];
 } Result;
 
@@ -37,6 +38,18 @@ static void use(fg_coupling coupling, Result* result) {
   }
 }
 
+// The message starts with its own counter and tweak.
+static void use_modes(fg_coupling coupling, Result* result) {
+  fg_xts xts;
+  uint8_t counter[16];
+  fg_xts_init(&xts, key, kKeyBytes, coupling);
+  fg_aes_ctr(&xts.data, memcpy(counter, message, sizeof counter), message, work + 4, kBytes);
+  memcpy(result->ctr, work + 4, kBytes);
+  fg_xts_encrypt(&xts, message, message, work, kBytes);
+  memcpy(result->xts, work, kBytes);
+  fg_xts_decrypt(&xts, message, work, result->xts_decrypted, sizeof result->xts_decrypted);
+}
+
 int main(void) {
   const uint8_t* in = fg_argument(0).data;
   Result* results = fg_argument(1).data;
@@ -47,7 +60,7 @@ int main(void) {
 
   const int has_aes = fg_parameter("core_aes_stages"), has_keccak = fg_parameter("core_keccak");
   for (fg_coupling coupling = FG_MMIO; coupling <= FG_DMA; ++coupling, ++results) {
-    if (has_aes) use(coupling, results);
+    if (has_aes) use(coupling, results), use_modes(coupling, results);
     if (has_keccak) fg_sha3(message, kBytes, results->digest, 256, coupling);
   }
 

@@ -4,8 +4,6 @@
 // reloads its key if another context has been there since. So a scheduler needs to save nothing.
 #include "aes_private.h"
 
-enum { kLongBytes = 2048 };  // the most that FG_DMA stores by itself in one turn
-
 static uint32_t last_ticket;
 
 // With `kept`, the key is also copied there.
@@ -33,43 +31,35 @@ ALWAYS_INLINE void load_key(fg_coupling coupling, const word* key, word* kept, u
   (void)REGISTER(FG_RISCV_TIMER);  // or a custom instruction could overtake those stores
 }
 
-// Returns the ticket of the key that the coprocessor holds.
-ALWAYS_INLINE uint32_t begin(fg_coupling coupling, bool decrypt) {
-  if (decrypt) return ASK(coupling, FUNCTION(BEGIN, FG_RISCV_JOB_DECRYPT));
-  return ASK(coupling, FUNCTION(BEGIN, FG_RISCV_JOB_ENCRYPT));
+// `begin` gives the ticket of the key that the coprocessor holds.
+ALWAYS_INLINE void take_turn(const fg_aes* ctx) {
+  if (ASK(ctx->coupling, FUNCTION(BEGIN, FG_RISCV_JOB_ENCRYPT)) == ctx->ticket) return;
+  load_key(ctx->coupling, ctx->schedule, NULL, ctx->key_words, ctx->ticket);
 }
 
-// The coprocessor stores the results while the core empties its cache of the old bytes. That is one
-// statement, so that no load can bring a line back too early.
+void fg_aes_take_turn(const fg_aes* ctx) { take_turn(ctx); }
+
 ALWAYS_INLINE void run_long(const void* in, void* out, size_t bytes, bool decrypt) {
   if (decrypt) CUSTOM(FUNCTION(FETCH, FG_RISCV_JOB_DECRYPT), in, bytes);
   if (!decrypt) CUSTOM(FUNCTION(FETCH, FG_RISCV_JOB_ENCRYPT), in, bytes);
-  __asm__ volatile(
-      ".insn r 0x0b, %1, 0, zero, %0, zero\n"
-      ".word 0x500f\n"
-      ".insn r 0x0b, %2, 0, zero, zero, zero"
-      :
-      : "r"(out), "i"(FUNCTION(STORE, 0)), "i"(FUNCTION(WAIT, 0))
-      : "memory");
+  CUSTOM(FUNCTION(STORE, 0), out, 0);
+  await_stores();
 }
 
 int fg_aes_in_pieces(fg_aes* ctx, const char* in, char* out, size_t bytes, bool decrypt) {
   const fg_coupling coupling = ctx->coupling;
   const fg_aes_function short_call = decrypt ? ctx->decrypt : ctx->encrypt;
-  const uint32_t ticket = ctx->ticket;
   if (bytes % kBlockBytes != 0) return FG_BAD_ARGUMENT;
   if (out_of_reach(coupling, in) || out_of_reach(FG_CFU, out)) {
     return fg_aes_through_stack(ctx, in, out, bytes, short_call);
   }
-  const size_t most = coupling == FG_DMA && !out_of_reach(FG_DMA, out) ? kLongBytes : SHORT_BYTES;
+  const size_t most = coupling == FG_DMA && !out_of_reach(FG_DMA, out) ? LONG_BYTES : SHORT_BYTES;
   for (size_t piece; bytes != 0; bytes -= piece, in += piece, out += piece) {
-    piece = bytes < most ? bytes : most;
+    piece = smaller(bytes, most);
     const uint32_t status = fg_mask();
-    if (begin(coupling, false) != ticket) {
-      load_key(coupling, ctx->schedule, NULL, ctx->key_words, ticket);
-    }
+    take_turn(ctx);
     if (piece <= SHORT_BYTES) {
-      short_call(ctx, in, out, piece);
+      fg_aes_twin(short_call)(ctx, in, out, piece);
     } else {
       run_long(in, out, piece, decrypt);
     }
@@ -78,48 +68,9 @@ int fg_aes_in_pieces(fg_aes* ctx, const char* in, char* out, size_t bytes, bool 
   return 0;
 }
 
-ALWAYS_INLINE void put_mapped(const word* in) {
-  const word a = in[0], b = in[1], c = in[2], d = in[3];
-  SEND(FG_MMIO, FUNCTION(PUT, 0), a, b);
-  SEND(FG_MMIO, FUNCTION(PUT, 0), c, d);
-}
-
-ALWAYS_INLINE void get_mapped(word* out) {
-  const word a = ASK(FG_MMIO, FUNCTION(GET, 0)), b = ASK(FG_MMIO, FUNCTION(GET, 0));
-  const word c = ASK(FG_MMIO, FUNCTION(GET, 0)), d = ASK(FG_MMIO, FUNCTION(GET, 0));
-  out[0] = a, out[1] = b, out[2] = c, out[3] = d;
-}
-
-// A short call on the bus. Those through custom instructions are in aes_short.S.
-ALWAYS_INLINE int run_mapped(fg_aes* ctx, const word* in, word* out, size_t bytes, bool decrypt) {
-  const uint32_t status = fg_mask();
-  const uint32_t other_key = begin(FG_MMIO, decrypt) ^ ctx->ticket;
-  const size_t bad_size = (bytes - kBlockBytes) & ~(size_t)(SHORT_BYTES - kBlockBytes);
-  if (UNLIKELY(other_key | bad_size | out_of_reach(FG_MMIO, in) | out_of_reach(FG_MMIO, out))) {
-    fg_unmask(status);
-    return fg_aes_in_pieces(ctx, (const char*)in, (char*)out, bytes, decrypt);
-  }
-  put_mapped(in);
-  for (const word* const last = out + bytes / 4 - 4; out != last; out += 4) {
-    put_mapped(in += 4);
-    get_mapped(out);
-  }
-  get_mapped(out);
-  fg_unmask(status);
-  return 0;
-}
-
-static int encrypt_mapped(fg_aes* ctx, const void* in, void* out, size_t bytes) {
-  return run_mapped(ctx, in, out, bytes, false);
-}
-
-static int decrypt_mapped(fg_aes* ctx, const void* in, void* out, size_t bytes) {
-  return run_mapped(ctx, in, out, bytes, true);
-}
-
 int fg_aes_init(fg_aes* ctx, const uint8_t* key, size_t key_bytes, fg_coupling coupling) {
   static const fg_aes_function kCalls[][2] = {
-      [FG_MMIO] = {encrypt_mapped, decrypt_mapped},
+      [FG_MMIO] = {fg_aes_encrypt_mapped, fg_aes_decrypt_mapped},
       [FG_CFU] = {fg_aes_encrypt_registers, fg_aes_decrypt_registers},
       [FG_DMA] = {fg_aes_encrypt_addresses, fg_aes_decrypt_addresses},
   };

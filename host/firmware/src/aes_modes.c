@@ -1,15 +1,10 @@
-// CTR, XTS and GCM, on ECB calls of up to sixteen blocks.
+// CTR, XTS and GCM. With FG_DMA the coprocessor makes the counters and masks of whole blocks.
+// Otherwise the core does, for ECB calls of up to sixteen blocks.
 #include <string.h>
 
 #include "aes_private.h"
 
 enum { kBatchBytes = SHORT_BYTES, kLongestUnit = 16 << 20, kUsualNonceBytes = 12 };
-
-typedef struct {
-  word at[4];
-} Block;
-
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 // NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): there is a mask for each block
 static void add(void* out, const void* in, const Block* mask, size_t bytes) {
@@ -27,6 +22,10 @@ static void add(void* out, const void* in, const Block* mask, size_t bytes) {
 }
 // NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
 
+static void carry_into(Block* counter, int byte) {
+  while (byte >= 0 && ++((uint8_t*)counter)[byte] == 0) --byte;
+}
+
 // This and make_masks work on four scalars: the compiler would keep a Block in memory.
 static void make_counters(Block* counters, size_t count, Block* next) {
   for (const Block* end = counters + count; counters != end;) {
@@ -37,21 +36,49 @@ static void make_counters(Block* counters, size_t count, Block* next) {
       d += 0x01000000;  // the last byte
     } while (counters != end && d >> 24 != 0);
     next->at[3] = d;
-    for (int i = kBlockBytes - 2; d >> 24 == 0 && i >= 0 && ++((uint8_t*)next)[i] == 0;) --i;
+    if (d >> 24 == 0) carry_into(next, kBlockBytes - 2);
+  }
+}
+
+// Apart, so that calls with no need of it do not pay for saving its registers.
+__attribute__((noinline)) static int ctr_on_core(fg_aes* ctx, Block* next, const char* in,
+                                                 char* out, size_t bytes) {
+  Block stream[kBatchBytes / kBlockBytes];
+  for (size_t done = 0; done < bytes; done += kBatchBytes) {
+    const size_t piece = smaller(bytes - done, kBatchBytes);
+    const size_t blocks = (piece + kBlockBytes - 1) / kBlockBytes;
+    make_counters(stream, blocks, next);
+    if (fg_aes_encrypt(ctx, stream, stream, blocks * kBlockBytes)) return FG_BAD_ARGUMENT;
+    add(out + done, in + done, stream, piece);
+  }
+  return 0;
+}
+
+// The coprocessor counts in four bytes, so a piece ends where they wrap.
+static int ctr(fg_aes* ctx, Block* next, const char* in, char* out, size_t bytes) {
+  for (size_t piece; ctx->coupling == FG_DMA && bytes >= kBlockBytes; bytes -= piece) {
+    const word until_wrap = ~__builtin_bswap32(next->at[3]);
+    piece = (smaller(bytes / kBlockBytes - 1, until_wrap) + 1) * kBlockBytes;
+    fg_aes_from_seed(ctx, FG_RISCV_JOB_COUNT, next, in, out, piece);
+    if (next->at[3] == 0) carry_into(next, kBlockBytes - 5);
+    in += piece, out += piece;
+  }
+  return bytes ? ctr_on_core(ctx, next, in, out, bytes) : 0;
+}
+
+ALWAYS_INLINE void copy_block(void* to, const void* from) {
+  if (((uintptr_t)to | (uintptr_t)from) % 4 == 0) {
+    *(Block*)to = *(const Block*)from;
+  } else {
+    memcpy(to, from, kBlockBytes);
   }
 }
 
 int fg_aes_ctr(fg_aes* ctx, uint8_t counter[16], const void* in, void* out, size_t bytes) {
-  Block next, stream[kBatchBytes / kBlockBytes];
-  memcpy(&next, counter, sizeof next);
-  for (size_t done = 0; done < bytes; done += kBatchBytes) {
-    const size_t piece = smaller(bytes - done, kBatchBytes);
-    const size_t blocks = (piece + kBlockBytes - 1) / kBlockBytes;
-    make_counters(stream, blocks, &next);
-    if (fg_aes_encrypt(ctx, stream, stream, blocks * kBlockBytes)) return FG_BAD_ARGUMENT;
-    add((char*)out + done, (const char*)in + done, stream, piece);
-  }
-  memcpy(counter, &next, sizeof next);
+  Block next;
+  copy_block(&next, counter);
+  if (ctr(ctx, &next, in, out, bytes)) return FG_BAD_ARGUMENT;
+  copy_block(counter, &next);
   return 0;
 }
 
@@ -80,38 +107,54 @@ static void make_masks(Block* masks, size_t count, Block* next) {
   *next = (Block){{a, b, c, d}};
 }
 
-// Whole blocks, from `mask` on.
-static void turn(fg_aes* ctx, fg_aes_function cipher, Block* mask, const char* in, char* out,
-                 size_t bytes) {
+__attribute__((noinline)) static void xts_on_core(fg_aes* ctx, bool decrypt, Block* mask,
+                                                  const char* in, char* out, size_t bytes) {
   Block masks[kBatchBytes / kBlockBytes], batch[kBatchBytes / kBlockBytes];
   for (size_t done = 0; done < bytes; done += kBatchBytes) {
     const size_t piece = smaller(bytes - done, kBatchBytes);
     make_masks(masks, piece / kBlockBytes, mask);
     add(batch, in + done, masks, piece);
-    cipher(ctx, batch, batch, piece);
+    fg_aes_twin(decrypt ? ctx->decrypt : ctx->encrypt)(ctx, batch, batch, piece);
     add(out + done, batch, masks, piece);
   }
+}
+
+// Whole blocks, from `mask` on.
+static void turn(fg_aes* ctx, bool decrypt, Block* mask, const char* in, char* out, size_t bytes) {
+  if (ctx->coupling != FG_DMA) return xts_on_core(ctx, decrypt, mask, in, out, bytes);
+  fg_aes_from_seed(ctx, decrypt ? FG_RISCV_JOB_DECRYPT : FG_RISCV_JOB_ENCRYPT, mask, in, out,
+                   bytes);
+}
+
+// The last call left the data key in the coprocessor. Loading the other at once saves a false
+// start.
+static int first_mask(fg_aes* ctx, const void* tweak, Block* mask) {
+  if (ctx->coupling == FG_SOFTWARE) return fg_aes_encrypt(ctx, tweak, mask, sizeof *mask);
+  copy_block(mask, tweak);
+  const uint32_t status = fg_mask();
+  fg_aes_take_turn(ctx);
+  fg_unmask(status);
+  return fg_aes_encrypt(ctx, mask, mask, sizeof *mask);
 }
 
 static int xts(fg_xts* ctx, bool decrypt, const void* tweak, const char* in, char* out,
                size_t bytes) {
   if (bytes < kBlockBytes || bytes > kLongestUnit) return FG_BAD_ARGUMENT;
   Block mask;
-  if (fg_aes_encrypt(&ctx->tweak, tweak, &mask, sizeof mask)) return FG_BAD_ARGUMENT;
-  const fg_aes_function cipher = decrypt ? ctx->data.decrypt : ctx->data.encrypt;
+  if (first_mask(&ctx->tweak, tweak, &mask)) return FG_BAD_ARGUMENT;
   const size_t tail = bytes % kBlockBytes, body = tail ? bytes - tail - kBlockBytes : bytes;
-  turn(&ctx->data, cipher, &mask, in, out, body);
+  turn(&ctx->data, decrypt, &mask, in, out, body);
   if (!tail) return 0;
 
   // Decryption takes the last two masks in the other order.
   Block last[2];
   make_masks(last, 2, &mask);
   char stolen[kBlockBytes], filled[kBlockBytes];
-  turn(&ctx->data, cipher, &last[decrypt], in + body, stolen, kBlockBytes);
+  turn(&ctx->data, decrypt, &last[decrypt], in + body, stolen, kBlockBytes);
   memcpy(filled, stolen, kBlockBytes);
   memcpy(filled, in + body + kBlockBytes, tail);
   memcpy(out + body + kBlockBytes, stolen, tail);
-  turn(&ctx->data, cipher, &last[!decrypt], filled, out + body, kBlockBytes);
+  turn(&ctx->data, decrypt, &last[!decrypt], filled, out + body, kBlockBytes);
   return 0;
 }
 
@@ -150,7 +193,14 @@ static int begin_gcm(fg_gcm* ctx, const fg_gcm_header* header, Block* first, Blo
 static void count_from(fg_aes* ctx, const Block* first, const char* in, char* out, size_t bytes) {
   Block stream[kBatchBytes / kBlockBytes];
   word count = __builtin_bswap32(first->at[3]);
-  for (size_t done = 0; done < bytes; done += kBatchBytes) {
+  size_t done = 0;
+  if (ctx->coupling == FG_DMA) {
+    Block next = {{first->at[0], first->at[1], first->at[2], __builtin_bswap32(count + 1)}};
+    done = bytes - bytes % kBlockBytes;
+    fg_aes_from_seed(ctx, FG_RISCV_JOB_COUNT, &next, in, out, done);
+    count += done / kBlockBytes;
+  }
+  for (; done < bytes; done += kBatchBytes) {
     const size_t piece = smaller(bytes - done, kBatchBytes);
     const size_t blocks = (piece + kBlockBytes - 1) / kBlockBytes;
     for (size_t i = 0; i < blocks; ++i) {

@@ -101,7 +101,7 @@ ALWAYS_INLINE void slice(const word* first, const word* second, uint32_t* planes
   transpose(planes);
 }
 
-static int run(fg_aes* ctx, const word* in, word* out, size_t bytes, bool decrypt) {
+int fg_aes_in_software(fg_aes* ctx, const word* in, word* out, size_t bytes, bool decrypt) {
   if (bytes % kBlockBytes != 0) return FG_BAD_ARGUMENT;
   if (((uintptr_t)in | (uintptr_t)out) % 4 != 0) {
     return fg_aes_through_stack(ctx, in, out, bytes, decrypt ? ctx->decrypt : ctx->encrypt);
@@ -115,14 +115,6 @@ static int run(fg_aes* ctx, const word* in, word* out, size_t bytes, bool decryp
     UNROLLED for (int i = 0; i < kPlanes; ++i) out[(i % 2 ? second : at) + i / 2] = planes[i];
   }
   return 0;
-}
-
-static int encrypt(fg_aes* ctx, const void* in, void* out, size_t bytes) {
-  return run(ctx, in, out, bytes, false);
-}
-
-static int decrypt(fg_aes* ctx, const void* in, void* out, size_t bytes) {
-  return run(ctx, in, out, bytes, true);
 }
 
 static uint32_t sub_word(uint32_t w) {
@@ -147,6 +139,6 @@ void fg_aes_init_software(fg_aes* ctx) {
   for (uint32_t round = round_keys; round-- > 0;) {
     slice(w + 4 * round, w + 4 * round, w + kPlanes * round);
   }
-  ctx->encrypt = encrypt;
-  ctx->decrypt = decrypt;
+  ctx->encrypt = fg_aes_encrypt_software;
+  ctx->decrypt = fg_aes_decrypt_software;
 }

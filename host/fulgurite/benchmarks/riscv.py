@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,10 @@ TARGETS = {
     "FG_CFU": {16: 66, 32: 126, 48: 188, 64: 251, 80: 314},
     "FG_MMIO": {16: 189, 32: 367, 48: 554, 64: 741, 80: 922},
 }
+LAYOUTS = 20
+WORST, EVICTING = f"worst of {LAYOUTS} layouts", "buffers that evict each other"
 
+_SECTOR_BYTES = 512
 _WORKS = ("set-up", "encrypt", "decrypt", "CTR", "XTS", "SHA3-256", "Keccak-f[1600]")  # as in C
 _KEY_BYTES = 64
 
@@ -52,6 +56,9 @@ class Trial(NamedTuple):
     coupling: str
     key_bits: int
     size: int
+
+
+_AT_A_CYCLE_A_BYTE = [Trial(work, "FG_DMA", 128, LONG_BYTES) for work in ("CTR", "XTS")]
 
 
 def _expected(trial: Trial, key: bytes, data: bytes) -> bytes | None:
@@ -78,6 +85,20 @@ def time_calls(overlay: Overlay, trials: Sequence[Trial]) -> list[tuple[int, int
     return [(int(warm), int(cold)) for cold, warm in table[:, 4:]]
 
 
+def time_layout(overlay: Overlay, *flags: str) -> dict[tuple[str, int], int]:
+    """The warm cycles of AES-128 by coupling and bytes, in layouts.c as these flags build it."""
+    calls = list(product(COUPLINGS[1:], SHORT_BYTES[1:]))
+    results = np.zeros(len(calls), [("cycles", "<u4"), ("out", np.uint8, SHORT_BYTES[-1])])
+    data = np.random.default_rng(0).bytes(16 + SHORT_BYTES[-1])
+    program = overlay.cpu.compile(EXAMPLES / "layouts.c", flags=flags)
+    overlay.cpu.run(program, data, results.view(np.uint8), shared_bytes=0)
+    expected = oracles.aes_encrypt(data[:16], modes.ECB(), data[16:])
+    for (coupling, size), out in zip(calls, results["out"], strict=True):
+        if out[:size].tobytes() != expected[:size]:
+            raise SimulationError(f"{size} bytes by {coupling} gave a wrong result with {flags}")
+    return dict(zip(calls, results["cycles"].tolist(), strict=True))
+
+
 def name_of(core: str, coupling: str, bits: int, size: int, state: str) -> str:
     what = f"{size:,} B" if size else "key set-up"
     return f"AES-{bits}, {what}, {coupling}, {state}, coprocessor: {core}"
@@ -92,8 +113,12 @@ def _row(
     )
 
 
-def _ecb(overlay: Overlay, couplings: Sequence[str]) -> Iterator[Measurement]:
+def _core_of(overlay: Overlay) -> str:
     stages = overlay.parameters["core_aes_stages"]
+    return CORES.get(stages, f"{stages} stages")
+
+
+def _ecb(overlay: Overlay, couplings: Sequence[str]) -> Iterator[Measurement]:
     trials = [
         Trial("encrypt" if size else "set-up", coupling, bits, size)
         for coupling in couplings
@@ -102,7 +127,7 @@ def _ecb(overlay: Overlay, couplings: Sequence[str]) -> Iterator[Measurement]:
     ]
     timed = time_calls(overlay, trials)
     for (_, coupling, bits, size), (warm, cold) in zip(trials, timed, strict=True):
-        core = NO_CORE if coupling == "FG_SOFTWARE" else CORES.get(stages, f"{stages} stages")
+        core = NO_CORE if coupling == "FG_SOFTWARE" else _core_of(overlay)
         target = TARGETS.get(coupling, {}).get(size) if bits == 128 else None
         peer = dict(zip(SHORT_BYTES, FAC_V[coupling, bits], strict=True)).get(size)
         work = name_of(core, coupling, bits, size, "warm")
@@ -110,17 +135,32 @@ def _ecb(overlay: Overlay, couplings: Sequence[str]) -> Iterator[Measurement]:
         yield _row(overlay, name_of(core, coupling, bits, size, "cold"), cold)
 
 
+def _layouts(overlay: Overlay) -> Iterator[Measurement]:
+    core = _core_of(overlay)
+    shifted = [time_layout(overlay, f"-DSHIFT={shift}") for shift in range(LAYOUTS)]
+    for (coupling, size), evicting in time_layout(overlay, "-DEVICTING").items():
+        worst = max(cycles[coupling, size] for cycles in shifted)
+        published = FAC_V[coupling, 128][SHORT_BYTES.index(size)]
+        target, peer = None if coupling == "FG_DMA" else published, f"FAC-V {published:,}"
+        yield _row(overlay, name_of(core, coupling, 128, size, WORST), worst, target, peer)
+        yield _row(overlay, name_of(core, coupling, 128, size, EVICTING), evicting, peer=peer)
+
+
 def _others(overlay: Overlay) -> Iterator[Measurement]:
     trials = [
         *(Trial(work, "FG_DMA", 128, LONG_BYTES) for work in ("decrypt", "CTR", "XTS")),
+        *(Trial(work, "FG_DMA", 256, LONG_BYTES) for work in ("CTR", "XTS")),
+        *(Trial(work, "FG_DMA", 128, _SECTOR_BYTES) for work in ("CTR", "XTS")),
+        *(Trial(work, "FG_CFU", 128, LONG_BYTES) for work in ("CTR", "XTS")),
         *(Trial("SHA3-256", coupling, 0, LONG_BYTES) for coupling in COUPLINGS[1:]),
         *(Trial("Keccak-f[1600]", coupling, 0, 200) for coupling in COUPLINGS),
     ]
     for trial, (warm, _) in zip(trials, time_calls(overlay, trials), strict=True):
-        work = f"AES-128 {trial.work}" if trial.key_bits else trial.work
-        if trial.size == LONG_BYTES:
-            row = _row(overlay, f"{work} from C, 4 KiB, {trial.coupling}", warm)
-            yield replace(row, value=warm / LONG_BYTES, unit="cycles a byte")
+        work = f"AES-{trial.key_bits} {trial.work}" if trial.key_bits else trial.work
+        if size := {LONG_BYTES: "4 KiB", _SECTOR_BYTES: "512 B"}.get(trial.size):
+            target = 1 if trial in _AT_A_CYCLE_A_BYTE else None
+            row = _row(overlay, f"{work} from C, {size}, {trial.coupling}", warm, at_most=target)
+            yield replace(row, value=warm / trial.size, unit="cycles a byte")
         else:
             yield _row(overlay, f"{work} from C, {trial.coupling}", warm)
 
@@ -140,6 +180,7 @@ def jobs(overlay: Overlay) -> Jobs:
     whole = parameters["core_couplings"] == 7 and parameters["core_aes_key_bits"] == 256
     if whole and parameters["core_aes_stages"]:
         found["AES by each coupling"] = lambda: list(_ecb(overlay, COUPLINGS[:0:-1]))
+        found["short calls in each layout"] = lambda: list(_layouts(overlay))
         found["task switches"] = lambda: list(_switches(overlay))
         if parameters["core_keccak"]:
             found["modes and Keccak"] = lambda: list(_others(overlay))
@@ -157,6 +198,6 @@ BENCHMARKS = Benchmarks(
     jobs=jobs,
     measure=measure,
     title="RISC-V",
-    headline="AES-128, 16 B, FG_CFU, warm",
+    headline=f"AES-128, 16 B, FG_CFU, {WORST}",
     footprints=(Footprint("riscv", "the core, its memory and its coprocessors"),),
 )

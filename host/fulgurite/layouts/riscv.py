@@ -60,6 +60,8 @@ class Operation(IntEnum):
     FETCH = 6
     STORE = 7
     PERMUTE = 8
+    SEED = 9
+    FETCH_SEEDED = 10
 
 
 OPERATION_MEANINGS: dict[Operation, str] = {
@@ -72,6 +74,8 @@ OPERATION_MEANINGS: dict[Operation, str] = {
     Operation.FETCH: "`begin`, then reads local memory: address, bytes; a bad address gives 0",
     Operation.STORE: "has the results of AES written to local memory: address",
     Operation.PERMUTE: "ends a block of the sponge with Keccak-f[1600]",
+    Operation.SEED: "after `begin`: takes the next 8 bytes of the first mask or counter",
+    Operation.FETCH_SEEDED: "`fetch` in XTS or CTR, from the seed, which any other job zeroes",
 }
 
 
@@ -88,12 +92,14 @@ class Job(IntEnum):
     ENCRYPT = 0
     DECRYPT = 1
     SPONGE = 2
+    COUNT = 3
 
 
 JOB_MEANINGS: dict[Job, str] = {
     Job.ENCRYPT: "",
     Job.DECRYPT: "",
     Job.SPONGE: "input is added to the state lane by lane; `get` empties it",
+    Job.COUNT: "for `fetch_seeded`: CTR, with a counter that wraps in its last 4 bytes",
 }
 
 CORE_CONTROL = Register("core_control", 0x100, "write-only", {

@@ -11,12 +11,14 @@ from ..design.overlays import Design, configure
 
 FAC_V_CORE_LUTS = 17_903
 
-_CYCLES = """\
+_CYCLES = f"""\
 Source: native, on riscv for pynq-z2. Each cell is warm / cold cycles of one call of fg_aes_init or
 fg_aes_encrypt, counted by the core from before it sets up the arguments until it has read the
-result's last byte. The buffers are aligned, and do not evict each other. Cold is with both caches
-emptied. FAC-V's rows are its tables 6 and 7, for a rolled core on Rocket. The targets are for
-AES-128, warm."""
+result's last byte. Cold is with both caches emptied. The worst of {riscv.LAYOUTS} layouts is warm,
+in an ordinary program with static arrays, whose code and data are shifted round the caches. The row
+below it forces the context and both buffers onto the same line of the cache. FAC-V's rows are its
+tables 6 and 7, for a rolled core on Rocket. The targets are for AES-128, warm; with FG_CFU and
+FG_MMIO they are also for the worst layout."""
 _SIZES = (*riscv.SHORT_BYTES, riscv.LONG_BYTES)
 _COUPLINGS = {"FG_CFU": REGISTERS, "FG_DMA": ADDRESSES, "FG_MMIO": MAPPED}
 _STAGES = {"rolled": 1, "two-round": 2, "unrolled": 10}
@@ -68,6 +70,13 @@ def is_in_cycle_table(row: Record) -> bool:
     return ", coprocessor: " in row["work"]
 
 
+def _layout_lines(by_work: dict[str, Record], coupling: str) -> Iterator[Row]:
+    for state in (riscv.WORST, riscv.EVICTING):
+        rows = [by_work.get(riscv.name_of("rolled", coupling, 128, size, state)) for size in _SIZES]
+        cells = (f"{row['cycles']:,}" if row else "" for row in rows)
+        yield Row([f"rolled, {state}", coupling, "128", *cells, verdict([*filter(None, rows)])])
+
+
 def _lines(by_work: dict[str, Record]) -> Iterator[Row]:
     for (coupling, bits), published in riscv.FAC_V.items():
         for core in [riscv.NO_CORE] if coupling == "FG_SOFTWARE" else riscv.CORES.values():
@@ -78,6 +87,7 @@ def _lines(by_work: dict[str, Record]) -> Iterator[Row]:
             judged = verdict([row for pair in pairs for row in pair])
             yield Row([core, coupling, str(bits), *cells, judged])
         if bits == 128 and (targets := riscv.TARGETS.get(coupling)):
+            yield from _layout_lines(by_work, coupling)
             cells = (f"≤ {targets[size]:,}" if size in targets else "" for size in _SIZES)
             yield Row(["target", coupling, str(bits), *cells, ""], "peer")
         yield Row(["FAC-V", coupling, str(bits), *(f"{n:,}" for n in published), "", ""], "peer")

@@ -24,13 +24,24 @@ int fg_aes_init(fg_aes* ctx, const uint8_t* key, size_t key_bytes, fg_coupling c
 // Zeroes the key, in the coprocessor too. Later calls with the context fail.
 void fg_aes_wipe(fg_aes* ctx);
 
-// ECB: a multiple of 16 bytes.
-static inline int fg_aes_encrypt(fg_aes* ctx, const void* in, void* out, size_t bytes) {
-  return ctx->encrypt(ctx, in, out, bytes);
+#define FG_INLINE static inline __attribute__((always_inline))
+
+// The library's. A context's functions have a twin 2 KiB lower, in the other half of the
+// direct-mapped instruction cache. This gives the one that does not evict its caller.
+FG_INLINE fg_aes_function fg_aes_twin(fg_aes_function function) {
+  intptr_t here;  // the low 12 bits of this address, with their sign
+  __asm__ volatile(".option push; .option norelax; 1: addi %0, zero, %%lo(1b); .option pop"
+                   : "=r"(here));
+  return (fg_aes_function)((intptr_t)function + (here & -2048));
 }
 
-static inline int fg_aes_decrypt(fg_aes* ctx, const void* in, void* out, size_t bytes) {
-  return ctx->decrypt(ctx, in, out, bytes);
+// ECB: a multiple of 16 bytes.
+FG_INLINE int fg_aes_encrypt(fg_aes* ctx, const void* in, void* out, size_t bytes) {
+  return fg_aes_twin(ctx->encrypt)(ctx, in, out, bytes);
+}
+
+FG_INLINE int fg_aes_decrypt(fg_aes* ctx, const void* in, void* out, size_t bytes) {
+  return fg_aes_twin(ctx->decrypt)(ctx, in, out, bytes);
 }
 
 // Either direction, any length. The counter is big-endian, and is left at its next unused value.

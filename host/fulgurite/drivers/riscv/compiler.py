@@ -9,7 +9,7 @@ from typing import Any
 from ..._util import paths
 from ..._util.cache import cached, fingerprint
 from ...design.netlist import package_folder
-from . import picolibc, zig
+from . import picolibc, placement, zig
 from .program import Program, open_elf
 
 FIRMWARE = paths.ROOT / "host" / "firmware"
@@ -80,7 +80,7 @@ def build(
             files = [folder / "program.c", *files]
             files[0].write_text(text, encoding="utf-8")
         script, elf = folder / "link.ld", folder / "program.elf"
-        script.write_text(f"fg_stack_bytes = {stack};\n{(FIRMWARE / 'link.ld').read_text()}")
+        layout = f"fg_stack_bytes = {stack};\n{(FIRMWARE / 'link.ld').read_text()}"
         # Linked apart from the user's flags: at -O0, Zig would add a runtime that fits no memory.
         objects = [folder / f"{index}.o" for index in range(len(files))]
         for file, output in zip(files, objects, strict=True):
@@ -88,10 +88,18 @@ def build(
             _cc(*_APART, *flags, "-c", "-x", language, file.resolve(), "-o", output, what=file.name)
             _align_arrays(output)
         ours = library / "start.o", library / "libfulgurite.a"
-        for floats in (True, False):  # a printf without them is 6 KiB smaller
+
+        def link(floats: bool, moves: str = "") -> Program:
+            script.write_text(moves + layout)
             standard = picolibc.files(printf_floats=floats)
             _cc(*objects, *ours, *standard, "-T", script, "-o", elf, what=files[0].name)
-            program = Program.from_elf(files[0].name, elf.read_bytes())
+            return Program.from_elf(files[0].name, elf.read_bytes())
+
+        for floats in (True, False):  # a printf without them is 6 KiB smaller
+            program = link(floats)
             if program.fits(memory_bytes) or any(map(_prints_floats, objects)):
                 break
+        moves = placement.spread(program.elf, objects)
+        if moves and (moved := link(floats, moves)).fits(memory_bytes):
+            return moved
         return program

@@ -96,10 +96,11 @@ def _require(holds: bool, what: str) -> None:
 
 def tour(overlay: Overlay, rng: np.random.Generator) -> None:
     key, message = rng.bytes(32), rng.bytes(_TOUR_BYTES)
-    aes = bytes(3 * (_TOUR_BYTES + 48))
+    aes = bytes(5 * _TOUR_BYTES + 4 * 48)
     if overlay.parameters["core_aes_stages"]:
         aes = b"".join(oracles.aes_encrypt(key[:n], modes.ECB(), message) for n in (16, 24, 32))
-        aes += 3 * message[:48]
+        aes += 3 * message[:48] + oracles.aes_encrypt(key[:16], modes.CTR(message[:16]), message)
+        aes += oracles.aes_encrypt(key, modes.XTS(message[:16]), message) + message[:48]
     digest = hashlib.sha3_256(message).digest() if overlay.parameters["core_keccak"] else bytes(32)
     expected = 3 * (aes + digest) + message
     results = bytearray(len(expected))
