@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cryptography.hazmat.primitives.ciphers import modes
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from fulgurite.verify import oracles
 from fulgurite.verify.engines.riscv import COUPLINGS
 
 BAD_ARGUMENT, BAD_TAG = -1, -3
@@ -44,6 +46,35 @@ def test_packets_agree_with_openssl(ol, coupling):
     for sizes in (16, 12, 0, 0), (24, 8, 17, 33), (32, 33, 16, 0), (16, 12, 3, 277):
         key, nonce, extra, plain = map(noise, sizes)
         packets.append((key, nonce, extra, plain, AESGCM(key).encrypt(nonce, plain, extra)))
+    check_both_ways(ol, coupling, packets)
+
+
+def over(dividend, divisor):
+    """In GHASH's field, whose highest bit is the constant term."""
+
+    def times(a, b):
+        product = 0
+        for bit in reversed(range(128)):
+            product ^= b * (a >> bit & 1)
+            b = b >> 1 ^ (0xE1 << 120) * (b & 1)
+        return product
+
+    for _ in range(127):  # the inverse is the power 2^128 - 2
+        divisor = times(divisor, divisor)
+        dividend = times(dividend, divisor)
+    return dividend
+
+
+@pytest.mark.parametrize("coupling", ["FG_CFU", "FG_DMA"])
+def test_the_counter_wraps_in_its_last_four_bytes(ol, coupling):
+    key, packets = bytes(range(16)), []
+    encrypt = functools.partial(oracles.aes_encrypt, key, modes.ECB())
+    hash_key = int.from_bytes(encrypt(bytes(16)), "big")
+    for blocks in (0, 3, 16):  # before the one whose count is zero
+        nonce = over(over(2**128 - 1 - blocks, hash_key) ^ 128, hash_key).to_bytes(16, "big")
+        sealed = AESGCM(key).encrypt(nonce, bytes(309), b"")
+        assert sealed[16 * blocks :][:16] == encrypt(b"\xff" * 12 + bytes(4))
+        packets.append((key, nonce, b"", bytes(309), sealed))
     check_both_ways(ol, coupling, packets)
 
 

@@ -6,17 +6,20 @@ import pytest
 from fulgurite.benchmarks.riscv import TARGETS, time_layout
 from fulgurite.drivers.riscv import placement
 
-SITES = 43  # of about 100 bytes each, so they go all round the instruction cache
+SITES = 43  # of at least 96 bytes each, so they go all round the instruction cache
 
 
 def test_a_call_is_as_fast_from_anywhere_in_the_cache(run_c):
-    """The other twin, which evicts its caller somewhere, shows that the sites are spread well."""
+    """Calls that always take the same twin show that the sites meet it somewhere."""
     site = """
         __attribute__((noinline, aligned(32))) uint32_t {name}{index}(size_t bytes) {{
-          const uint32_t start = fg_cycles();
-          {call}(&aes, text, text, bytes);
-          __asm__ volatile("j 1f; .space 20; 1:");
-          return fg_cycles() - start;
+          uint32_t cycles;
+          _Pragma("nounroll") for (int turn = 0; turn < 3; ++turn) {{
+            const uint32_t start = fg_cycles();
+            {call}(&aes, text, text, bytes);
+            cycles = fg_cycles() - start;
+          }}
+          return cycles;
         }}"""
     calls = {"twin": "fg_aes_encrypt", "fixed": "aes.encrypt"}
     names = [(name, index) for name in calls for index in range(SITES)]
@@ -27,11 +30,7 @@ def test_a_call_is_as_fast_from_anywhere_in_the_cache(run_c):
         uint32_t* cycles = fg_argument(0).data;
         for (fg_coupling coupling = FG_MMIO; coupling <= FG_DMA; ++coupling) {{
           fg_aes_init(&aes, text, 16, coupling);
-          for (int i = 0; i < {2 * SITES}; ++i) {{
-            uint32_t (*const site)(size_t) = sites[i];
-            site(80), site(80);
-            *cycles++ = site(80);
-          }}
+          for (int i = 0; i < {2 * SITES}; ++i) *cycles++ = sites[i](80);
         }}
     """
     cycles = np.zeros((3, 2, SITES), "<u4")
