@@ -15,10 +15,7 @@ from fulgurite.verify.cosim import cosimulate
 FIGURES = runpy.run_path(str(ROOT / "scripts" / "example_figures.py"))
 
 
-def pytest_generate_tests(metafunc):
-    if not FIGURES["FOLDERS"]:
-        pytest.skip("there is no engine under examples/", allow_module_level=True)
-    metafunc.parametrize("folder", FIGURES["FOLDERS"].values(), ids=FIGURES["FOLDERS"])
+pytestmark = pytest.mark.parametrize("folder", FIGURES["FOLDERS"].values(), ids=FIGURES["FOLDERS"])
 
 
 def test_its_generated_files_match_their_description(folder):
