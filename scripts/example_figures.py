@@ -3,11 +3,15 @@
 import argparse
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import Any
+
+if "--cpu-time" in sys.argv:
+    time.perf_counter = time.process_time  # before anything imports it
 
 import fulgurite
 from fulgurite._util.document import Block, Heading, markdown, table_of
@@ -60,7 +64,8 @@ def _tax(design: Design) -> Values:
         curve = rivalry.curve(overlay, repeats=_TAX_REPEATS)
         curve.plot().savefig(FOLDERS[design.name] / f"tax-{job}.png")
         curves[job] = curve.as_dict()
-    return {"curves": curves, "date": date.today().isoformat()}
+    cpu_time = time.perf_counter is time.process_time
+    return {"curves": curves, "date": date.today().isoformat(), "cpu_time": cpu_time}
 
 
 PARTS: dict[str, Callable[[Design], Values]] = {
@@ -136,6 +141,8 @@ def _blocks(name: str, figures: dict[str, Values], board: str) -> Iterator[Block
         yield (
             f"Source: native, and the host, on {figures['tax']['date']}. The host is one core of "
             "an x86-64 virtual machine, far faster than a board's Arm core."
+            + " It was busy, so its times are CPU times."
+            * figures["tax"].get("cpu_time", False)
         )
         for job, curve in figures["tax"]["curves"].items():
             yield from text.of_curves([Curve.from_dict(curve)])
@@ -168,12 +175,15 @@ def _check(folder: Path, parts: list[str]) -> int:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("example", choices=FOLDERS)
     parser.add_argument(
         "parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default: all"
     )
     parser.add_argument("--check", action="store_true", help="only compare them with the logic")
+    parser.add_argument(
+        "--cpu-time", action="store_true", help="time the tax by CPU time, as a busy host needs"
+    )
     arguments = parser.parse_args()
     folder, parts = FOLDERS[arguments.example], arguments.parts or list(PARTS)
     if unknown := [part for part in parts if part not in PARTS]:

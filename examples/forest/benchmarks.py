@@ -103,7 +103,7 @@ def _against_onnx_runtime(overlay: Overlay, size: int) -> Calls:
 
 def _rivalry(software: str, prepare: Callable[[Overlay, int], Calls]) -> Rivalry:
     title = f"{_TREES} trees of depth {_DEPTH} against {software}"
-    sizes, allowed = (1, 16, 128, 1024, 8192), range(1, _MOST_RECORDS + 1)
+    sizes, allowed = (1, 16, 128, 1024, 3840), range(1, _MOST_RECORDS + 1)
     return Rivalry(title, _FOLDER, software, "records", sizes, allowed, prepare)
 
 
