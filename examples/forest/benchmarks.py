@@ -47,7 +47,7 @@ def _complete() -> Workload:
     return models.complete(rng, _TREES, _FEATURES), rng.normal(size=(_RECORDS, _FEATURES))
 
 
-_WORKLOADS = {
+_WORKLOADS: dict[str, Callable[[], Workload]] = {
     "trained on 10,000 samples of 28 features and 2 classes": _trained,
     "trained on scikit-learn's digits, of 64 features and 10 classes": _digits,
     "complete, of 28 features and 2 classes": _complete,
