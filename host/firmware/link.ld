@@ -29,6 +29,7 @@ SECTIONS {
   __tls_size = ADDR(.tbss) + SIZEOF(.tbss) - __tls_base;
   __tdata_source = __tls_base;
   __tdata_size = SIZEOF(.tdata);
+  __tbss_offset = __tdata_size;
   __tbss_size = __tls_size - __tdata_size;
   . = __tls_base + __tls_size; /* linkers give .tbss no room */
 

@@ -248,8 +248,8 @@ def test_the_guides_command_builds_with_gcc(ol, tmp_path):
     """)
     subprocess.run(command, shell=True, cwd=tmp_path, check=True, timeout=600)
     data = bytes(range(112)) * 3
-    by_gcc, by_clang = bytearray(4096), bytearray(4096)
+    by_gcc, by_clang = bytearray(16384), bytearray(16384)
     run = ol.cpu.run(tmp_path / "program.elf", data, by_gcc)
     assert (run.exit_code, run.stdout[:16]) == (0, "the timer ticked")
     ol.cpu.run(EXAMPLES / "tour.c", data, by_clang)
-    assert by_gcc == by_clang != bytes(4096)
+    assert by_gcc == by_clang != bytes(16384)

@@ -81,7 +81,7 @@ def test_the_core_sees_what_a_list_wrote_and_its_faults(ol, run_c, stall_percent
         printf("%d ", fg_list_run(&list));
         printf("%p %d %d", fg_shared(1 << 20), fg_parameter("bus_bits"), fg_parameter("bus"));
     """
-    assert run_c(body, b"hello").stdout == f"0 0 0 hello {Fault.BAD_COMMAND:d} -2 0x0 64 -1"
+    assert run_c(body, b"hello").stdout == f"0 0 0 hello {Fault.BAD_COMMAND:d} -2 0 64 -1"
 
 
 @pytest.mark.usefixtures("still_works")
