@@ -132,7 +132,7 @@ class Lane {
 
     fetching_ = probed_.left;
     if (!fetching_.valid) {
-      const Place root{Bit(false), PieceAddress(2 * in.piece.complete)};
+      const Place root{Bit(false), PieceAddress(2ULL * in.piece.complete)};
       fetching_ = {Bit(waiting_ != 0), Bit(false), root, next_record_};
       next_record_ += in.batch.stride;
       if (waiting_ != 0) waiting_ -= 1;
