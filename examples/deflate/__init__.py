@@ -59,7 +59,7 @@ def _wire(socket: Socket) -> None:
 ENGINE = Engine(
     wire=_wire,
     commands=(Compress,),
-    cost=lambda _: Cost(lut=4500),
+    cost=lambda _: Cost(lut=3600),
     driver=f"{__name__}.driver:DeflateDriver",
     checks=f"{__name__}.checks:CHECKS",
     benchmarks=f"{__name__}.benchmarks:BENCHMARKS",

@@ -99,26 +99,30 @@ class Coder {
   }
 
   // A distance's symbol is the place of its highest bit, and then the bit below that one.
+  // Only constants are reversed, as Bambu fails on a reversal of wires.
   void classify(Distance distance) {
     distance_ = distance;
-    magnitude_ = 0;
-    for (int place = 1; place <= kMostExtra + 1; ++place) {
-      if (distance.bit(place)) magnitude_ = place;
+    place_code_ = 0;
+    extra_count_ = 0;
+    for (int extra = 0; extra <= kMostExtra; ++extra) {
+      if (!distance.bit(extra + 1)) continue;
+      place_code_ = reversed(extra + 1, 4);
+      extra_count_ = extra;
     }
   }
 
   Code<kDistanceBits> code_of_distance() const {
-    const unsigned extra = magnitude_ == 0 ? 0 : magnitude_ - 1;
-    const unsigned symbol = magnitude_ << 1 | unsigned{distance_.bit(extra)};
-    return {Bits<kDistanceBits>(reversed(symbol, 5) | (distance_ & ((1U << extra) - 1)) << 5),
-            Bits<bits_for(kDistanceBits)>(5 + extra)};
+    const unsigned symbol = place_code_ | unsigned{distance_.bit(extra_count_)} << 4;
+    const unsigned extra = distance_ & ((1U << extra_count_) - 1);
+    return {Bits<kDistanceBits>(symbol | extra << 5),
+            Bits<bits_for(kDistanceBits)>(5 + extra_count_)};
   }
 
   Code<9> first_;
   Code<13> second_;
   Bit matches_;
   Distance distance_;
-  Bits<4> magnitude_;
+  Bits<4> place_code_, extra_count_;
   Code<kHeadBits> head_;
   Code<kDistanceBits> distance_code_;
   Code<kHeadBits + kDistanceBits> all_;
