@@ -93,7 +93,7 @@ BENCHMARKS = Benchmarks(
             _FOLDER,
             "zlib",
             "bytes",
-            (64, _KIB, 4 * _KIB, 16 * _KIB, 64 * _KIB, 1024 * _KIB),
+            (64, _KIB, 4 * _KIB, 16 * _KIB, 64 * _KIB, 256 * _KIB),
             range(1, (256 << 20) + 1),
             _beside_zlib,
         )
