@@ -49,6 +49,7 @@ nav:
       - guides/protect-your-files.md
       - guides/talk-to-seal.md
       - guides/write-firmware.md
+      - guides/run-riot.md
       - guides/build-for-a-board.md
       - guides/use-a-kernel.md
       - guides/make-your-own-overlay.md
@@ -72,6 +73,7 @@ nav:
       - reference/networks.md
       - reference/compiler.md
       - reference/applications.md
+      - reference/riot.md
       - reference/commands.md
       - reference/measuring.md
       - reference/synthesis.md
@@ -98,6 +100,7 @@ nav:
       - api/ntt.md
       - api/ckks.md
       - api/riscv.md
+      - api/riot.md
       - api/blocks.md
       - api/tax.md
       - api/engines.md

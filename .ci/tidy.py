@@ -23,6 +23,7 @@ TIMEOUT_S = 900
 WITH_EVERY_MODULE = {"ckks30": "pynq-z2", "full": "kv260", "riscv": "pynq-z2", "vision": "kv260"}
 WITH_EVERY_MODULE |= {"cluster": "pynq-z2"}
 FIRMWARE = paths.ROOT / "host" / "firmware"
+FOR_RIOT = FIRMWARE / "riot", paths.ROOT / "tests" / "riot"
 WARNINGS = ["-Wall", "-Wextra"]
 # C names its types in lower case, and has no memcpy_s. Yosys's C++ resets itself in a constructor.
 OMITTED = {
@@ -90,6 +91,8 @@ def main(scratch: Path) -> int:
     units = [*write_units(scratch), paths.ROOT / "host/fulgurite/flows/amd/testbench.hpp"]
     for folder, pattern in itertools.product(("examples", "host", "tests"), ("*.cpp", "*.c")):
         units += sorted((paths.ROOT / folder).rglob(pattern))
+    # Those need a checkout of RIOT, whose build turns GCC's warnings into errors.
+    units = [unit for unit in units if not any(map(unit.is_relative_to, FOR_RIOT))]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return int(not all(list(pool.map(lambda unit: passes(unit, flags), units))))
 

@@ -1,6 +1,7 @@
 """The manual's examples run, its links lead somewhere, and it stays short and complete."""
 
 import inspect
+import os
 import pkgutil
 import re
 
@@ -10,6 +11,7 @@ from fulgurite._util.paths import ROOT  # noqa: PLC2701
 from fulgurite.cli import main
 from fulgurite.design.engine import resolve
 from fulgurite.design.engines import built_in
+from fulgurite.riot.make import GCC
 from fulgurite.verify.benchmarks import benchmarks_of
 
 DOCS = ROOT / "docs"
@@ -37,6 +39,8 @@ def test_the_python_on_a_page_runs(page, tmp_path, monkeypatch):
         pytest.importorskip("seal", reason="seal-python is not installed")
     if "import tenseal" in code:
         pytest.importorskip("tenseal", reason="TenSEAL is not installed")
+    if "import riot" in code and not (os.environ.get("RIOTBASE") and GCC.find()):
+        pytest.skip("it needs a checkout of RIOT in RIOTBASE, and GCC for RISC-V")
     names = {}
     exec(code, names)
     assert names["ol"].last_run.cycles > 0

@@ -50,6 +50,9 @@ APPLICATIONS = {
     },
     "ckks_sha3": Application("ckks", "sha3", "ckks30", exact=True),
     "calls_ckks": Application("ckks", "calls"),
+    "riot/thread_metric": Application("riot", "thread_metric"),
+    "riot/papers_rate": Application("riot", "papers_rate"),
+    "riot/echo": Application("riot", "highest_rates", headline="encrypted echo on RIOT, FG_CFU"),
     "ckks_files": Application("ckks_files", overlay="ckks"),
     **{name: Application(name) for name in ("faces", "seizures", "demo", "video")},
 }

@@ -16,7 +16,7 @@ from ..flows.streams import CLOCK_NS
 from ..flows.yosys import LONGEST_CELL_DELAY_NS
 from ..tax import Curve, text
 from ..verify.benchmarks import benchmarks_of
-from . import board_estimate, efficiency, peers, plots, resources, riscv
+from . import board_estimate, efficiency, peers, plots, resources, riot, riscv
 from .plan import Values
 from .store import Report, measured_rows
 
@@ -266,7 +266,9 @@ def blocks(report: Report) -> Iterator[Block]:
     if core:
         rolled = [row for row in core if re.fullmatch("AES-128, .*: rolled", row["work"])]
         yield from (*riscv.cycle_table(core), partial(plots.peers, rolled))
-    yield from _speeds("Networks and applications", _APPLICATIONS, report["applications"])
+    yield from riot.blocks(list(filter(riot.is_ours, report["applications"])))
+    applications = [row for row in report["applications"] if not riot.is_ours(row)]
+    yield from _speeds("Networks and applications", _APPLICATIONS, applications)
     shown = report | {"efficiency": efficiency.leading(report["efficiency"])}
     for key, title, method, columns, plot in _SECTIONS:
         if rows := shown[key]:

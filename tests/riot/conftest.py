@@ -1,0 +1,29 @@
+import functools
+
+import pytest
+
+from fulgurite import MissingToolError, riot
+from fulgurite.benchmarks import riot as benchmark
+
+
+def built_or_skipped(build, *arguments):
+    try:
+        return build(*arguments)
+    except MissingToolError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def built():
+    return functools.cache(functools.partial(built_or_skipped, riot.build))
+
+
+@pytest.fixture(scope="session")
+def thread_metric():
+    return built_or_skipped(benchmark.build)
+
+
+@pytest.fixture
+def load(overlay):
+    """Call it after the build, so that a test which skips compiles no simulator."""
+    return lambda: overlay("riscv", core_memory_kib=benchmark.MEMORY_KIB)
