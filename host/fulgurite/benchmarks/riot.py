@@ -37,7 +37,7 @@ SCENARIOS = (QUIET, *CIPHERS)
 
 RATE, MESSAGES = 400, 4  # a second, and in a window
 PAPERS_RATE, PAPERS_RATE_TEST = 15, "synchronization_processing"
-IN_FLIGHT, COUNTED = 4, 20  # when the echo runs alone
+IN_FLIGHT, COUNTED = 4, 24  # when the echo runs alone
 _OPENS = "window opens\n"
 _POLL_CYCLES = 2000
 _PATIENCE_CYCLES = 1_000_000  # for one reply

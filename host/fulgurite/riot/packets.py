@@ -40,7 +40,7 @@ def to_node(datagram: Datagram) -> bytes:
 
 
 def from_node(packet: bytes) -> Datagram | None:
-    """None for anything but a whole datagram to the host, such as a search for routers."""
+    """None for anything but a whole datagram to the host."""
     if len(packet) < _IPV6.size + _UDP.size:
         return None
     first, length, protocol, _, source, destination = _IPV6.unpack_from(packet)
