@@ -76,7 +76,9 @@ def build(
     }
     settings = [f"{name}={_setting(name, value)}" for name, value in given.items()]
     boards = _setting("EXTERNAL_BOARD_DIRS", PORT / "boards")
-    out = cache_root() / "riot" / fingerprint([boards, *settings])
+    # Make sees changed sources, but not changed flags.
+    makefiles = sorted({*PORT.rglob("Makefile*"), *folder.glob("Makefile*")})
+    out = cache_root() / "riot" / fingerprint([boards, *settings, *makefiles])
     elf = out / "program.elf"
     places = {"BINDIRBASE": out / "bin", "BUILD_DIR": out / "build", "ELFFILE": elf}
     settings += [f"{name}={_setting(name, place)}" for name, place in places.items()]
