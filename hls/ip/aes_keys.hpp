@@ -47,20 +47,26 @@ class AesKeys {
   void stage(const platform::RegisterAccess& write) {
     if (write.is<KeyData>()) {
       put(staged_, write.index<KeyData>(), write.value);
+      written_ = written_ | 1U << write.index<KeyData>();
       next_size_ = aes::kNoKey;  // a key that still waits must not be mixed with the next
     }
     if (write.is<KeyCommit>()) {
       due_ = true;
       next_size_ = size_of(write.value);
+      written_ = 0;
       if (next_size_ == aes::kNoKey) staged_ = {};
     }
   }
 
-  static unsigned size_of(std::uint32_t bytes) {
+  // A word that was not written is zero, which would make a weak key and show no error.
+  unsigned size_of(std::uint32_t bytes) const {
+    const auto has = [&](unsigned length) {
+      return bytes == length && (written_ & low_mask(length / 4)) == low_mask(length / 4);
+    };
     unsigned size = aes::kNoKey;
-    if (bytes == 16 * Slots) size = aes::k128;
-    if (bytes == 24 && Slots == 1) size = aes::k192;
-    if (bytes == 32 * Slots) size = aes::k256;
+    if (has(16 * Slots)) size = aes::k128;
+    if (has(24) && Slots == 1) size = aes::k192;
+    if (has(32 * Slots)) size = aes::k256;
     return size;
   }
 
@@ -92,6 +98,7 @@ class AesKeys {
   }
 
   std::array<Bits<32>, 2 * kWords> staged_;
+  Bits<2 * kWords> written_;  // of those, since the last commit
   std::array<Bits<64>, kWords> key_;
   Bits<2> size_, next_size_;
   Bit due_, second_, twins_;

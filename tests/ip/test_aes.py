@@ -156,6 +156,20 @@ def test_half_a_new_key_is_never_used():
     assert run_natively(GCM, link.script) > 0
 
 
+@pytest.mark.parametrize(("block", "size"), [(XTS, 32), (XTS, 64), (GCM, 16), (GCM, 24), (GCM, 32)])
+def test_a_key_that_lacks_a_word_is_no_key(block, size):
+    """Zeros would stand in for the word, or for all of a key that is committed twice."""
+    words = range(0, size, 4)
+    for written in (words[:-1], words[1:], ()):
+        whole, refused = Script(), Script()
+        whole.key(bytes(range(size)))
+        refused.write(ip.KEY_COMMIT, size)
+        refused.spoil(bytes(32), REFUSED)
+        refused.errors("key")
+        part = [f"write {ip.KEY_DATA.offset + at:x} {at + 1:x}" for at in written]
+        play([*whole.lines(), *part, *refused.lines()], NativeBench(block))
+
+
 @pytest.mark.parametrize("block", [XTS, GCM], ids=["xts", "gcm"])
 def test_no_offset_shows_a_key(block):
     bench = NativeBench(block)
