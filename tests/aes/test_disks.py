@@ -75,6 +75,48 @@ def test_a_luks2_image_opens_and_is_written_back_the_same(ol, noise, capsys, siz
     assert xts("encrypt", "plain.img", "disk.img", *options, "--force") == 0
     assert Path("disk.img").read_bytes() == image
 
+    later = "--offset", offset + 3 * size, "--first-sector", 3, "--force"
+    assert xts("decrypt", "disk.img", "plain.img", *options, *later) == 0
+    assert Path("plain.img").read_bytes() == data[3 * size :]
+
+
+@needs_cryptsetup
+@pytest.mark.parametrize("version", [1, 2])
+def test_options_that_a_luks_header_contradicts_are_refused(noise, capsys, version):
+    if version == 2:
+        offset, size = luks2_image(noise(8192), 4096, 512), 4096
+    else:
+        offset, size = 2 << 20, 512
+        Path("disk.img").write_bytes(bytes(offset + 8192))
+        cryptsetup(
+            *("luksFormat", "disk.img", "--type=luks1", "--offset=4096", "--key-file=key"),
+            "--pbkdf-force-iterations=1000",
+        )
+    image, right = Path("disk.img").read_bytes(), f"--offset {offset} --sector-size {size} "
+    Path("plain.img").write_bytes(bytes(4096))
+    for wrong in (
+        "",
+        f"--offset {offset // 512} --sector-size {size} --numbering dm-crypt",  # as LUKS1 counts
+        f"--offset {offset + size} --sector-size {size} --numbering dm-crypt",
+        f"--offset {offset} --sector-size 1024 --numbering dm-crypt",
+        f"--offset {offset} --sector-size 4096 --numbering consecutive",
+    ):
+        for files in (("encrypt", "plain.img", "disk.img"), ("decrypt", "disk.img", "out.img")):
+            assert xts(*files, "--raw", "--force", *wrong.split()) == 1
+            assert right in capsys.readouterr().err
+    assert Path("disk.img").read_bytes() == image and not Path("out.img").exists()
+
+
+@pytest.mark.parametrize("text", [b"", b"{", b"[]", b'{"segments": 1}', b'{"segments": {"0": 1}}'])
+def test_sectors_behind_a_damaged_header_still_open(ol, noise, capsys, text):
+    header = (b"LUKS\xba\xbe\0\2" + (8192).to_bytes(8, "big")).ljust(4096, b"\0") + text
+    sectors = ol.aes.xts(KEY).encrypt(data := noise(1024), 0, 512)
+    Path("disk.img").write_bytes(header.ljust(8192, b"\0") + sectors)
+    assert xts("decrypt", "disk.img", "plain.img", "--raw") == 1
+    assert "LUKS header" in capsys.readouterr().err
+    assert xts("decrypt", "disk.img", "plain.img", "--raw", "--offset", 8192) == 0
+    assert Path("plain.img").read_bytes() == data
+
 
 @pytest.mark.parametrize("size", [512, 1024, 2048, 4096])
 @pytest.mark.parametrize("numbering", ["consecutive", "DM-Crypt"])

@@ -217,7 +217,9 @@ def test_files_as_windows_saves_them_and_people_type_them_are_the_same():
     expected = configure("camera", "carrier").parameters, name_of()
     typed = {
         "camera/overlay.toml": OVERLAY.upper().replace("CONV_", "Conv-"),
-        "carrier/board.toml": BOARD.replace("family", "Family").replace('"xc7"', '"XC7"'),
+        "carrier/board.toml": BOARD.replace("family", "Family")
+        .replace('"xc7"', '"XC7"')
+        .replace("16 HA", "16\N{NO-BREAK SPACE}HA"),
         "carrier/board.tcl": script,
     }
     for name, text in typed.items():

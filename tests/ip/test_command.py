@@ -8,6 +8,7 @@ import pytest
 from fulgurite.cli import main
 from fulgurite.design.blocks import block_names
 from fulgurite.flows import programs
+from fulgurite.report import resources
 
 SMALL = {"aes-gcm": ["--set", "aes_stages=1", "--set", "longest_bytes=512"], "sha3": []}
 
@@ -80,6 +81,17 @@ def test_it_keeps_a_file_that_was_edited(ip, needs, tmp_path):
     assert sheet.read_text() == "my notes" and not verilog.exists()
     ip("sha3", "--out", tmp_path, "--force")
     assert verilog.exists() and sheet.read_text() != "my notes"
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(3600)
+def test_measuring_completes_the_datasheet_and_names_a_long_path(ip, needs, tmp_path, monkeypatch):
+    needs(*programs.FOR_VERILOG)
+    used = {"lut": 1234, "ff": 5, "bram36": 0, "uram": 0, "dsp": 0, "cell_delay_ns": 5.6}
+    monkeypatch.setattr(resources, "measure", lambda design: used)
+    ip("sha3", "--out", tmp_path)
+    assert "MISSES the limit" in ip("sha3", "--out", tmp_path, "--measure", status=1)
+    assert "1,234 LUTs" in (tmp_path / "datasheet.md").read_text()
 
 
 @pytest.mark.slow

@@ -42,6 +42,12 @@ def test_a_black_picture_is_classified_by_a_grey_model(folder, models, capsys):
     assert "75.0%  class 1" in classify(capsys, "grey.onnx", "black.png")
 
 
+def test_an_overlay_without_aes_is_told_of_plain(folder, capsys):
+    (folder / "mine.toml").write_text('engines = ["conv"]')
+    assert main(["classify", "net.onnx", "a.png", "--overlay", "mine.toml"]) == 1
+    assert "no engine aes to encrypt with: add it, or give --plain" in capsys.readouterr().err
+
+
 def test_prints_what_onnx_runtime_would(folder, models, capsys):
     printed = classify(capsys, "net.onnx", "a.png", "b.png", "--labels", "names.txt", "--top", "2")
     pixels = (RGB / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)

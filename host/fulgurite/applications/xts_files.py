@@ -15,7 +15,6 @@ from ..drivers.aes.sectors import BLOCK_BYTES
 _Parts = Generator[bytes, None, None]
 
 CHUNK_BYTES = 2 << 20
-LUKS_MAGIC = b"LUKS\xba\xbe"
 _KEY_READ_LIMIT = 1024  # enough to recognise a key that was saved as text
 _HEX_TEXT = re.compile(rb"(\xef\xbb\xbf)?\s*(0[xX])?[0-9a-fA-F][0-9a-fA-F\s:]{31,}")
 _TEXT = re.compile(rb"[ -~\t\r\n]+")  # as are fewer than one in 10^13 random keys

@@ -16,6 +16,7 @@ from . import options, overwriting
 
 if TYPE_CHECKING:
     from ..network import Network
+    from ..overlay import Overlay
 
 HELP = "Classify pictures with an ONNX network on the vision overlay, encrypted in DDR."
 
@@ -217,6 +218,13 @@ def _notes(arguments: Namespace, job: _Job) -> Iterator[str]:
         yield "The model takes any size: give the one that it was trained at with --size."
 
 
+def _load_overlay(arguments: Namespace) -> "Overlay":
+    own = options.chosen_overlay(arguments)
+    if own and "conv" in own.engines and "aes" not in own.engines and not arguments.plain:
+        raise ValueError(f"{own.spec} has no engine aes to encrypt with: add it, or give --plain")
+    return options.load_overlay("vision", arguments, "conv")
+
+
 def run(arguments: Namespace) -> int:
     from ..applications.classification import best_guesses, read_labels
 
@@ -244,7 +252,7 @@ def run(arguments: Namespace) -> int:
             if overlay is None:
                 raise
             raise ValueError(f"{next(paths)}: {error}") from None  # it ran on the others
-        overlay = overlay or options.load_overlay("vision", arguments, "conv")
+        overlay = overlay or _load_overlay(arguments)
         profile = network.profile(overlay, batch, key) if arguments.layers else None
         for row in network.run(overlay, batch, key) if profile is None else profile.outputs:
             print(next(paths), *best_guesses(row, labels, arguments.top), sep="\n  ")

@@ -92,10 +92,15 @@ def run(arguments: Namespace) -> int:
     for rate in rates:
         print(f"{rate['work']}: {rate['value']:.4g} {rate['unit']} ({rate['source']})", flush=True)
     used = resources.measure(block.design) if arguments.measure else None
+    too_slow = used is not None and used["cell_delay_ns"] > LONGEST_CELL_DELAY_NS
     if used:
         print(datasheet.size_of(block, used))
+        print(f"That {'MISSES' if too_slow else 'holds'} the limit of {LONGEST_CELL_DELAY_NS} ns.")
     if arguments.out:
-        texts["datasheet.md"] = datasheet.datasheet(block, top, rates, used)
+        sheet = arguments.out / "datasheet.md"
+        if used and overwriting.holds(sheet, datasheet.datasheet(block, top, rates, None).encode()):
+            sheet.unlink()  # it asks for --measure, and nobody has edited it
+        texts[sheet.name] = datasheet.datasheet(block, top, rates, used)
         overwriting.write_into(arguments.out, texts, arguments)
-        print(f"Wrote {top} to {arguments.out}; see {arguments.out / 'datasheet.md'}")
-    return int(used is not None and used["cell_delay_ns"] > LONGEST_CELL_DELAY_NS)
+        print(f"Wrote {top} to {arguments.out}; see {sheet}")
+    return int(too_slow)

@@ -71,7 +71,7 @@ def claim(
 def check_into(folder: Path, texts: Mapping[str, str], arguments: Namespace) -> dict[Path, bytes]:
     """Refuses what `write_into` would. Returns the files that it would write."""
     contents = {folder / name: text.encode() for name, text in texts.items()}
-    changed = {path: content for path, content in contents.items() if not _holds(path, content)}
+    changed = {path: content for path, content in contents.items() if not holds(path, content)}
     for path in filter(Path.exists, changed):
         claim(path, arguments)
     return changed
@@ -84,5 +84,5 @@ def write_into(folder: Path, texts: Mapping[str, str], arguments: Namespace) -> 
         claim(path, arguments, private=False).write([content])
 
 
-def _holds(path: Path, content: bytes) -> bool:
+def holds(path: Path, content: bytes) -> bool:
     return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content

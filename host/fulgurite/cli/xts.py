@@ -65,9 +65,31 @@ def _check_numbering(arguments: Namespace, first: int, size: int) -> None:
         Sectors(arguments.input.stat().st_size - skipped, first, size, arguments.numbering)
 
 
+def _check_against_header(arguments: Namespace, size: int) -> None:
+    """Options that a LUKS header contradicts would give noise, or write over its key slots."""
+    from ..applications.luks import data_segment
+
+    image = arguments.input if arguments.direction == "decrypt" else arguments.output
+    if not (image.is_file() or image.is_block_device()):
+        return
+    with image.open("rb") as file:
+        segment = data_segment(file)
+    if segment is None:
+        return
+    offset, first = arguments.offset or 0, arguments.first_sector or 0
+    numbered = size == _RAW_SECTOR_BYTES or arguments.numbering == "dm-crypt"
+    if (offset - first * size, size) != segment or not numbered:
+        raise ValueError(
+            f"{image} starts with a LUKS header, by which its sector 0 needs --offset "
+            f"{segment.offset} --sector-size {segment.sector_size} --numbering dm-crypt. "
+            "For a later sector, move --offset on and give --first-sector"
+        )
+
+
 def _find_sectors(arguments: Namespace, source: BufferedReader) -> None:
+    from ..applications import luks
     from ..applications.storage import MAGIC
-    from ..applications.xts_files import LUKS_MAGIC, skip
+    from ..applications.xts_files import skip
 
     offset, image = arguments.offset, arguments.output
     if offset is not None and offset < 0:
@@ -82,10 +104,10 @@ def _find_sectors(arguments: Namespace, source: BufferedReader) -> None:
         raise ValueError(f"{arguments.input} has a header and a tag: leave out --raw")
     elif offset is not None:
         skip(source, offset)
-    elif source.peek().startswith(LUKS_MAGIC):
+    elif source.peek().startswith(luks.MAGIC):
         raise ValueError(
-            f"{arguments.input} starts with a LUKS header: give the --offset and --sector-size "
-            "that `cryptsetup luksDump` shows, and its volume key"
+            f"{arguments.input} starts with a LUKS header: give its volume key, and the --offset "
+            "and --sector-size that `cryptsetup luksDump` shows, both in bytes"
         )
 
 
@@ -95,6 +117,7 @@ def _raw(arguments: Namespace, key: bytes, source: BufferedReader) -> _Parts:
 
     size = _RAW_SECTOR_BYTES if arguments.sector_size is None else arguments.sector_size
     first, size = checked_sector(arguments.first_sector or 0), checked_sector_size(size)
+    _check_against_header(arguments, size)
     _find_sectors(arguments, source)
     _check_numbering(arguments, first, size)
     cipher = options.load_overlay("crypto", arguments, "aes").aes.xts(key)

@@ -151,5 +151,5 @@ def _preset(table: Table) -> dict[str, str]:
     for key in table.values:
         if not re.fullmatch(r"(pcw|psu)_\w+", name := key.removeprefix("config."), re.ASCII):
             raise table.error(key, "is no setting of the processor: they start with PCW_ or PSU_")
-        settings[name.upper()] = str(table.get(key, "text or a number"))
+        settings[name.upper()] = str(table.get(key, "text or a number")).replace("\xa0", " ")
     return settings
