@@ -17,6 +17,7 @@ from fulgurite.verify.blocks.script import REFUSED, Script
 
 XTS, GCM = configure_block("aes-xts"), configure_block("aes-gcm")
 SMALL_GCM = configure_block("aes-gcm", aes_stages=3, longest_bytes=512)  # no beat to spare
+LEAST_GCM = configure_block("aes-gcm", aes_stages=1, longest_bytes=16)
 
 
 def records(name):
@@ -64,7 +65,7 @@ def test_gcm_gives_nists_answers(name):
     assert len(usual) == 375 and run_natively(GCM, script) > 0
 
 
-@pytest.mark.parametrize("block", [configure_block("aes-xts", aes_stages=1), SMALL_GCM])
+@pytest.mark.parametrize("block", [configure_block("aes-xts", aes_stages=1), SMALL_GCM, LEAST_GCM])
 def test_a_ring_of_few_stages_passes_the_same_script(block):
     for seed, stalls in enumerate(STALLS):
         assert run_natively(block, script_of(block, seed), stalls, seed) > 0

@@ -53,8 +53,9 @@ class Link:
 def _wrong_packets(link: Link, dice: Random, longest: int) -> None:
     script = link.script
     script.note("a changed nonce, associated data, text or tag, each before a right packet")
+    shape = (5, min(21, longest - 16)) if longest > 16 else (16, 0)  # no filling before the tag
     for at in (0, 16, -17, -1):
-        forged = bytearray(link.pair(5, min(21, longest - 16))[0])
+        forged = bytearray(link.pair(*shape)[0])
         forged[at] ^= 1 << dice.randrange(8)
         link.fail(bytes(forged), "tag")
         link.exchange(0, 16)
