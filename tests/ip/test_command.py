@@ -75,6 +75,7 @@ def test_it_keeps_a_file_that_was_edited(ip, needs, tmp_path):
     ip("sha3", "--out", tmp_path)
     sheet, verilog = tmp_path / "datasheet.md", tmp_path / "rtl" / "fulgurite_sha3.v"
     assert "5.4" in sheet.read_text() and "`errors.keep`" in sheet.read_text()
+    assert all("PANDA_LGPLv3" in file.read_text() for file in (sheet, verilog))
     sheet.write_text("my notes")
     verilog.unlink()
     assert "--force" in ip("sha3", "--out", tmp_path, status=1)

@@ -27,7 +27,8 @@ xvlog -sv testbench.v ../rtl/{top}.v && xelab -R testbench
 ```
 
 `rtl/{top}.v` needs no other file. Fulgurite's own tests simulate it \
-and map it with Yosys; they have never had Vivado or a board."""
+and map it with Yosys; they have never had Vivado or a board. It holds parts of Bambu's own \
+library, which are under the LGPL 3.0 and marked `PANDA_LGPLv3`."""
 
 
 def _ports(block: BlockDesign) -> Table:
