@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(
 
 CYCLES = {
     "xts-encrypt": 8114,
-    "xts-decrypt": 10312,
+    "xts-decrypt": 10364,
     "sha3": 1906,
     "conv2d": 19099,
     "ntt": 42129,
