@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from fulgurite.design.overlays import configure
+from fulgurite.overlay import simulate
+from fulgurite.sim.build import build_native
 from fulgurite.verify.dice import Dice
-from fulgurite.verify.engines.cluster import shared_blocks
+from fulgurite.verify.engines.cluster import CHECKS, fail, shared_blocks
 
 pytestmark = pytest.mark.slow
 
@@ -105,6 +107,13 @@ def test_the_c_library_serves_all_cores_at_once(run_team):
 def test_the_same_program_runs_on_one_core(overlay, run_team):
     work = 'fg_lock(0); fg_barrier(); printf("%u of %u", core, fg_cores()); fg_unlock(0);'
     assert run_team(work, on=overlay("riscv")).stdout == "0 of 1"
+
+
+def test_three_cores_work_and_fail_without_any_engine():
+    design = configure("cluster", engines=["cluster"], cores=3)
+    three = simulate(design, build_native(design), "native")
+    CHECKS.exercise(three, np.random.default_rng(0), True)
+    assert fail(three, 0, 2).core == 2
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ CORES = [
 ]
 SIZES = [
     *(("riscv", size) for size in CORES),
+    *(("cluster", {"cores": cores}) for cores in range(1, 5)),
     *(("crypto", {"aes_stages": stages}) for stages in range(1, 15)),
     *(("vision", {"conv_pixels": pixels}) for pixels in (1, 2, 3, 4, 6, 9)),
     *(("ckks30", {"bfus": units, "core": 1}) for units in (1, 2, 32)),

@@ -22,7 +22,9 @@ def test_an_overlay_is_a_pynq_overlay(overlay):
 
 @pytest.mark.parametrize("name", overlay_names())
 def test_every_overlay_has_a_size_for_every_board(name):
-    assert sorted(boards_of(name)) == (["kv260"] if name == "full" else board_names())
+    assert sorted(boards_of(name)) == {"full": ["kv260"], "cluster": ["pynq-z2"]}.get(
+        name, board_names()
+    )
     for board in boards_of(name):
         assert configure(name, board).parameters["bus_bits"] == (64 if board == "pynq-z2" else 128)
 
@@ -68,7 +70,11 @@ def test_contiguous_memory_runs_out_as_on_a_board(overlay):
 @pytest.mark.parametrize(
     ("arguments", "error", "cause"),
     [
-        ({"name": "audio"}, ValueError, "the overlays are ckks, ckks30, crypto, full, .*vision"),
+        (
+            {"name": "audio"},
+            ValueError,
+            "the overlays are ckks, ckks30, cluster, crypto, full, .*vision",
+        ),
         ({"board": "zedboard"}, ValueError, "the boards are kv260, pynq-z2, ultra96-v2"),
         ({"backend": "fpga"}, ValueError, "native, rtl, board"),
         ({"backend": "native", "bitstream": "my.bit"}, ValueError, "runs on a board"),

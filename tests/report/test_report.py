@@ -110,7 +110,8 @@ def test_every_engine_is_planned_on_every_board():
     planned = {(row["engine"], row["overlay"], row["board"]) for row in labels}
     homes = [("aes", "crypto"), ("keccak", "crypto"), ("conv", "vision"), ("riscv", "riscv")]
     homes += [("ntt", "ckks30"), ("ntt", "ckks"), ("ckks", "ckks")]
-    assert planned == {(*home, board) for home in homes for board in boards_of("crypto")}
+    everywhere = {(*home, board) for home in homes for board in boards_of("crypto")}
+    assert planned == everywhere | {("cluster", "cluster", "pynq-z2")}
 
 
 def test_known_logic_is_not_synthesised_again(planned):

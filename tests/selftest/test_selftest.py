@@ -33,9 +33,9 @@ def having(report, **values):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["crypto", "vision", "ckks", "ckks30", "riscv"])
+@pytest.mark.parametrize("name", ["crypto", "vision", "ckks", "ckks30", "riscv", "cluster"])
 def test_every_engine_has_known_answers_and_gives_them(selftest, name):
-    if name == "riscv":
+    if name in ("riscv", "cluster"):
         for package in ("ziglang", "pythondata_cpu_vexriscv", "pythondata_software_picolibc"):
             pytest.importorskip(package)
     code, report = selftest(name, "--quick")

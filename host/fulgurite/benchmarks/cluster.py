@@ -21,7 +21,11 @@ _FULMINE_CORES = 4
 _CONVOLUTION = "5×5 on the scratchpad, 4 to 4 channels, 16×16, 16-bit weights"
 _XTS = "AES-128-XTS on the scratchpad, 16 sectors of 512 B"
 _PIXELS = (_LANES * _SIDE) ** 2  # Fulmine's: one window of one channel for one filter
-_PUBLISHED = {"one core": ("94", "188"), "all cores": ("24", "109"), "engine": ("1.14", "0.38")}
+_PUBLISHED = {  # for the convolution, and for XTS
+    "one core": ("94", "188, from its speed-ups"),
+    "all cores": ("13, with SIMD; 24 without", "109, from its speed-ups"),
+    "engine": ("1.14", "0.38"),
+}
 _LEAST_SPEED_UP, _LONGEST_BARRIER = 3.6, 30
 
 _OVERHEADS = {
@@ -81,10 +85,10 @@ def _overheads(overlay: Overlay) -> Iterator[Measurement]:
 
 
 def jobs(overlay: Overlay) -> Jobs:
-    found: Jobs = {"cores working together": lambda: list(_overheads(overlay))}
+    found: Jobs = {}
     if {"aes", "conv"}.issubset(overlay.engines):
         found["cores against engines"] = lambda: list(_table(overlay))
-    return found
+    return found | {"cores working together": lambda: list(_overheads(overlay))}
 
 
 def measure() -> list[Measurement]:
@@ -96,5 +100,7 @@ BENCHMARKS = Benchmarks(
     measure=measure,
     title="Cluster",
     headline="speed-up of 4 cores: 5×5",
-    footprints=(Footprint("cluster", "three more cores, the hub and the event unit"),),
+    footprints=(
+        Footprint("cluster", "three more cores, the hub and the event unit", self_contained=False),
+    ),
 )

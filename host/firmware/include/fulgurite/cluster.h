@@ -48,7 +48,8 @@ static inline void fg_barrier(void) {
   if (fg_cluster_cores) fg_sleep_on(FG_CLUSTER_BARRIER);
 }
 
-// Sleeps until this core has the lock, one below FG_LOCKS. Waiting cores get it in turn.
+// Sleeps until this core has the lock, one below FG_LOCKS. Waiting cores get it in turn. It keeps
+// out other cores, not this core's other tasks.
 void fg_lock(unsigned lock);
 void fg_unlock(unsigned lock);
 

@@ -119,9 +119,10 @@ def _wire_core(net: Netlist, core: int) -> None:
 
 
 def _cost(parameters: Parameters) -> Cost:
+    """The first core is counted with `riscv`."""
     cores = parameters["cores"]
     return Cost(
-        lut=1500 + 300 * cores + 3000 * (cores - 1), dsp=4 * (cores - 1), bram36=5 * (cores - 1)
+        lut=500 + 200 * cores + 2350 * (cores - 1), dsp=4 * (cores - 1), bram36=5 * (cores - 1)
     )
 
 
