@@ -33,7 +33,8 @@ static bool on_coprocessor(const cipher_context_t* context, const uint8_t* in, u
                            bool decrypts) {
   const unsigned state = irq_disable();
   const bool ready = is_loaded(context) || load(context);
-  if (ready) (decrypts ? aes.decrypt : aes.encrypt)(&aes, in, out, AES_BLOCK_SIZE);
+  if (ready && decrypts) fg_aes_decrypt(&aes, in, out, AES_BLOCK_SIZE);
+  if (ready && !decrypts) fg_aes_encrypt(&aes, in, out, AES_BLOCK_SIZE);
   used = ready ? aes.coupling : FG_SOFTWARE;
   irq_restore(state);
   return ready;
