@@ -46,7 +46,7 @@ class Reader {
     copied_ = {};
     pair_ = {};
     if (copies_) {
-      copied_ = {{word_, Bits<7>(8 * held_)}, Bit(was_copying && held_ == 0)};
+      copied_ = {{word_, Bits<7>(held_ << 3)}, Bit(was_copying && held_ == 0)};
     } else {
       pair_ = {Bits<2>(held_ > 1 ? 3 : +held_), Bits<16>(word_)};
     }
