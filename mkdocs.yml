@@ -72,6 +72,7 @@ nav:
       - reference/formats.md
       - reference/networks.md
       - reference/compiler.md
+      - reference/export.md
       - reference/applications.md
       - reference/riot.md
       - reference/commands.md

@@ -41,6 +41,7 @@ APPLICATIONS = {
     "resnet20_agreement": Application("networks", "resnet20_agreement", "vision"),
     "resnet18_agreement": Application("networks", "resnet18_agreement", "vision"),
     "resnet20_speed": Application("networks", "resnet20_speed", "vision"),
+    "resnet20_exported": Application("exported", "resnet20", "cluster"),
     "alexnet_conv2": Application("networks", "alexnet_conv2", "vision", exact=True),
     "calls_aes": Application("calls", "aes", headline="16-byte XTS under a held key"),
     "calls_keccak": Application("calls", "keccak"),

@@ -70,15 +70,15 @@ class Counting:
         self.feed = feed
         self._step, self._zero = grid.in_float32()
         offset = float(feed.bias[0]) / float(feed.gain[0])
-        self._offset = round(grid.zero[0] + offset) if feed.is_direct else None
+        self.offset = round(grid.zero[0] + offset) if feed.is_direct else None
         self._may_overflow = _LARGEST_FLOAT * float(self._step.min())
 
     def counts(self, batch: Array, largest: float = np.inf) -> Array:
         """Not yet clipped to what a tensor holds. No value of the batch exceeds `largest`."""
         feed = self.feed
-        if self._offset is not None:
+        if self.offset is not None:
             x = feed.laid_out(batch)
-            return np.add(x, self._offset, dtype=np.int16) if self._offset else x
+            return np.add(x, self.offset, dtype=np.int16) if self.offset else x
         x = np.clip(feed.scaled(batch), *feed.code.bounds) if feed.code else feed.scaled(batch)
         if largest < self._may_overflow and not feed.is_scaled:
             counts: Array = x / self._step

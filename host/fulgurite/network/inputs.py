@@ -1,11 +1,11 @@
 """Checks batches against a model's inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from .graph import Array, Batch, Graph, Input
+from .graph import Array, Batch, Graph, Input, Shape
 
 
 def batch_of(images: Any, graph: Graph, name: str) -> Batch:
@@ -51,6 +51,21 @@ def _checked(images: Any, source: Input, name: str) -> Array:
     if not -np.inf < low <= high < np.inf:
         raise ValueError(f"{name} must be finite")
     return array
+
+
+def sizes_of(shapes: Sequence[Sequence[int]] | None, graph: Graph) -> tuple[Shape, ...]:
+    """One image's shape for each input: those given, or else the model's own."""
+    wanted = [tuple(each.shape[1:]) for each in graph.inputs]
+    given: list[Any] = [np.asarray(each) for each in (wanted if shapes is None else shapes)]
+    fits = len(given) == len(wanted) and all(
+        sides.shape == (len(own),)
+        and all(isinstance(side, np.integer) and side > 0 for side in sides)
+        and all(size in (None, side) for size, side in zip(own, sides, strict=True))
+        for sides, own in zip(given, wanted, strict=True)
+    )
+    if not fits:
+        raise ValueError(f"give shapes={wanted}, with a size in the place of any None")
+    return tuple(tuple(sides.tolist()) for sides in given)
 
 
 def extremes(array: Array) -> tuple[float, float]:

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..design.boards import DEFAULT_BOARD
+from ..design.overlays import configure
 from . import saved
 from .calibration import Quantisation
 from .engines import OnChip, on_host
 from .frames import for_frames
 from .graph import Array, Batch, Graph, Shape
-from .inputs import batch_of, frame_of
+from .inputs import batch_of, frame_of, sizes_of
 from .migration import Former
 from .plan import Attempts, Engine, Plan
 from .profile import Profile, profile_of
@@ -78,6 +80,34 @@ class Network:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes an unencrypted `.npz`. It replaces only another saved network, atomically."""
         saved.save(path, self._graph, self._quantisation)
+
+    def export(
+        self,
+        folder: str | os.PathLike[str],
+        overlay: "Overlay | str | os.PathLike[str]" = "cluster",
+        *,
+        board: str | os.PathLike[str] | None = None,
+        name: str = "network",
+        shapes: Sequence[Sequence[int]] | None = None,
+        key: Any = None,
+    ) -> None:
+        """Writes `name`.h, .c and .bin, which firmware runs with `<fulgurite/network.h>`.
+
+        They are planned for one size of overlay: a loaded one, or a name and a `board`, which is
+        `pynq-z2` by default. `shapes` has one image's shape for each input, if the model leaves a
+        size open. With an XTS `key`, which is not written, the weights in the file are encrypted,
+        and so is all that a run puts in DDR. Only an earlier export is replaced.
+        """
+        from .export import export
+
+        if isinstance(overlay, str | os.PathLike):
+            design = configure(overlay, board or DEFAULT_BOARD)
+        elif board is None:
+            design = overlay.design
+        else:
+            raise ValueError("a loaded overlay has its own board: leave `board` out")
+        sizes = sizes_of(shapes, self._graph)
+        export(self._graph, sizes, self._plan_at(sizes, None), design, folder, name, key)
 
     @property
     def activation_bits(self) -> int:

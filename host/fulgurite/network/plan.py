@@ -13,7 +13,7 @@ from .assembly import Assembler
 from .calibration import Quantisation
 from .feeds import Counting
 from .graph import Array, Batch
-from .grids import LIMITS, to_floats
+from .grids import LIMITS, Grid, to_floats
 from .headroom import BITS_A_TRY, Headroom, Room, allowances
 from .inputs import extremes
 from .placement import Place, place
@@ -55,6 +55,16 @@ class Layers:
         self.programs: dict[Hashable, Any] = {}  # what an engine has made of them
 
 
+class Usual(NamedTuple):
+    """An image's first attempt, and what tells whether it needs another."""
+
+    layers: Layers
+    results: dict[Map, tuple[Place, Grid]]
+    limits: Array  # of clipped values, for each layer
+    allowed: dict[Map, int]  # the same for each map
+    largest: tuple[float, ...]  # of each input in calibration, or 0
+
+
 Attempt = tuple[Layers, tuple[Tensor, ...], Sequence[Array]]  # with its outputs and its inputs
 Engine = Callable[[Layers, tuple[Tensor, ...], Sequence[Array]], Outcome]
 Maps = dict[Map, Array]
@@ -91,6 +101,12 @@ class Plan:
     def owners(self) -> list[Step]:
         """The step of each layer."""
         return [step for step, layers in self._usual.items() for _ in layers]
+
+    def usual(self) -> Usual:
+        """For a caller that cannot ask for more room."""
+        results = {each: (self._places[each], self.scales.of[each]) for each in self.trace.results}
+        layers = self._layers(NO_ROOM)
+        return Usual(layers, results, self._limits, self._allowed, self._done.largest)
 
     def run(self, engine: Engine, batch: Batch, wanted: Sequence[Map]) -> Maps:
         """In floats. Each image gets the room that it needs, whatever the rest of the batch."""

@@ -27,13 +27,13 @@ class Tail:
         self.joint = False  # an output is of the batch as a whole, not one part for each image
         self.chooses = False  # by comparing values, so that a small error may change it much
         self._outputs = outputs
-        self._views: dict[str, View] = {}
+        self.views: dict[str, View] = {}
         self._constants: dict[str, Array | None] = {}
 
     @property
     def maps(self) -> list[Map]:
         """What it reads from the chip."""
-        return [*dict.fromkeys(view.map for view in self._views.values())]
+        return [*dict.fromkeys(view.map for view in self.views.values())]
 
     def take(self, name: str, value: View | OnHost | Array | None) -> Sequence[Array | None]:
         """Has a value ready for the nodes, and gives samples of it."""
@@ -42,11 +42,11 @@ class Tail:
         if not isinstance(value, View):
             self._constants[name] = value
             return value, value
-        self._views[name] = value
+        self.views[name] = value
         return self.samples(value.shape, value.code.dtype if value.code else "float32")
 
     def samples(self, shape: Shape, dtype: str) -> tuple[Array, ...]:
-        rng = np.random.default_rng(len(self._views))
+        rng = np.random.default_rng(len(self.views))
         first = rng.random(tuple(checked_shape((self.batch, *shape))), np.float32).astype(dtype)
         return first, np.concatenate([first[:1], first[1:] + 1]).astype(dtype)
 
@@ -61,7 +61,7 @@ class Tail:
     def give(self, name: str, value: View | OnHost) -> None:
         """An output of the model."""
         if isinstance(value, View):
-            self._views[name] = value
+            self.views[name] = value
         elif value.samples and value.samples[0].shape[:1] == (self.batch,):
             one, other = value.samples
             self.joint |= not np.allclose(one[0], other[0], equal_nan=True)
@@ -70,7 +70,7 @@ class Tail:
 
     def run(self, maps: Mapping[Map, Array], inputs: Mapping[str, Array]) -> list[Array]:
         """The graph's outputs, from a batch of each map and of each of the model's inputs."""
-        given = {**inputs, **{name: _seen(view, maps) for name, view in self._views.items()}}
+        given = {**inputs, **{name: self.seen(name, maps) for name in self.views}}
         count = len(next(iter(given.values())))
         if count == self.batch or not self.nodes:
             return self._run(given)
@@ -83,6 +83,13 @@ class Tail:
         whole = [np.concatenate(np.atleast_1d(*each, 0)[:-1]) for each in zip(*parts, strict=True)]
         return whole if self.joint else [output[:count] for output in whole]
 
+    def seen(self, name: str, maps: Mapping[Map, Array]) -> Array:
+        """A batch of one of the `views`."""
+        view = self.views[name]
+        rows = maps[view.map].reshape(-1, view.map.size)
+        picked = rows if view.index is None else np.pad(rows, [(0, 0), (1, 0)])[:, view.index]
+        return (view.code.encode(picked) if view.code else picked).reshape(-1, *view.shape)
+
     def _run(self, given: Mapping[str, Array]) -> list[Array]:
         values = {**self._constants, **given}
         for node in self.nodes:
@@ -93,9 +100,3 @@ class Tail:
             values.update(pair for pair in zip(node.outputs, results, strict=False) if pair[0])
         outputs = [np.asarray(values[name]) for name in self._outputs]
         return [np.array(each, np.float32 if each.dtype.kind == "f" else None) for each in outputs]
-
-
-def _seen(view: View, maps: Mapping[Map, Array]) -> Array:
-    rows = maps[view.map].reshape(-1, view.map.size)
-    picked = rows if view.index is None else np.pad(rows, [(0, 0), (1, 0)])[:, view.index]
-    return (view.code.encode(picked) if view.code else picked).reshape(-1, *view.shape)

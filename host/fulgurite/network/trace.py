@@ -69,12 +69,16 @@ class Trace:
 
     def outputs(self, results: Mapping[Map, Array], batch: Batch) -> list[Array]:
         """The model's, from a batch of each of the `results`."""
-        maps = dict(results)
-        for feed in self._host_feeds:
-            maps[feed.map] = feed.floats(batch[feed.at])
+        fed = {feed.map: feed.floats(batch[feed.at]) for feed in self.host_feeds}
+        maps = self.gathered({**results, **fed})
+        return self.tail.run(maps, {name: batch[at] for name, at in self.on_host.items()})
+
+    def gathered(self, given: Mapping[Map, Array]) -> dict[Map, Array]:
+        """Adds the maps that the host puts together from those."""
+        maps = dict(given)
         for step in self._gathers:
             maps[step.output] = step.pick(lambda each: maps[each].swapaxes(0, 1)).swapaxes(0, 1)
-        return self.tail.run(maps, {name: batch[at] for name, at in self.on_host.items()})
+        return maps
 
     @cached_property
     def _gathers(self) -> list[Gather]:
@@ -82,7 +86,7 @@ class Trace:
         return [step for step in self.steps if isinstance(step, Gather) and step.output in wanted]
 
     @cached_property
-    def _host_feeds(self) -> list[Feed]:
+    def host_feeds(self) -> list[Feed]:
         wanted = {*self.tail.maps, *(each for step in self._gathers for each in step.inputs)}
         return [feed for feed in self.feeds if feed.map in wanted]
 

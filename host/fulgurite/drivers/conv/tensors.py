@@ -114,6 +114,13 @@ class TensorLayout:
         for place, channels in self._places:
             out[channels] = lanes[place]
 
+    def offsets(self) -> Integers:
+        """Of each value of one image, (C, H, W), in bytes."""
+        _, slab, place, row, column = self._geometry[1]
+        channels, rows, columns = np.ogrid[: self.channels, : self.height, : self.width]
+        slabs, places = np.divmod(channels, self.slab_channels)
+        return np.asarray(slabs * slab + places * place + rows * row + columns * column)
+
     def _lanes(self, data: Bytes, images: int) -> Integers:
         """[image][slab][place in the slab][row][column]."""
         shape, strides = self._geometry
