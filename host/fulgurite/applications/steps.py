@@ -1,7 +1,7 @@
 """Which steps of an application ran on chip, and what each one cost."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
@@ -47,6 +47,12 @@ class Steps(Tabular):
             yield
         step.cycles += overlay.last_run.cycles
         step.seconds -= overlay.last_run.waited
+
+    def itemise(self, name: str, cycles: Mapping[str, int]) -> None:
+        """Gives rows of their own to parts of a step on chip, which firmware has timed."""
+        for part, count in cycles.items():
+            self._steps.setdefault(part, Step(part, "chip")).cycles += count
+            self._steps[name].cycles -= count
 
     @property
     def cycles(self) -> int:

@@ -14,7 +14,9 @@ from ...drivers.checks import integer_within
 from ...overlay import Overlay
 from ..steps import Steps
 from ..storage import FilePath, check_new
+from . import firmware
 from .filters import FilterBank, Floats, amplitude_of, levels_for, window_for
+from .job import Rules
 from .recording import MOST_CHANNELS, Recording, Span, joined, places_of, runs, within
 from .records import save_records
 
@@ -68,7 +70,9 @@ class Detector:
     ) -> "Detection":
         """Under the XTS `key`, DMA buffers hold only ciphertext, and so does the file `store`.
 
-        A channel's offset changes nothing, and no sample clips.
+        On `cluster`, firmware does it all. On any other overlay the host drives the engine, as it
+        does in training, and judges the windows. A channel's offset changes nothing, and no sample
+        clips.
         """
         check_new(store)
         rate, window = recording.sample_rate, self.filters.window
@@ -82,13 +86,28 @@ class Detector:
             raise ValueError(f"{recording.name} is shorter than a window of {window} samples")
         steps, signals = Steps(), recording.signals[places]
         self._check_amplitude(amplitude_of([signals], window), recording.name)
-        features = self.filters.features(overlay, signals, key, steps)
-        with steps.on_host("SVM"):
-            margins = self.svm.decision_function(features.energies)
+        times = ends / rate
+        if "cluster" in overlay.engines:
+            found = firmware.detect(overlay, self.filters, self._rules(rate), signals, key, steps)
+            margins, records, lead = found.margins, found.records, 0
+            alarms = tuple(
+                (float(times[first]), float(times[last])) for first, last in found.alarms
+            )
+        else:
+            (energies, records), lead = self.filters.features(overlay, signals, key, steps), window
+            with steps.on_host("SVM"):
+                margins = self.svm.decision_function(energies)
+            alarms = alarms_of(times, margins > 0)
         if store is not None:
             with steps.on_host("write the records, with a tag"):
-                save_records(store, key, features.records, self.filters, self.channels, rate)
-        return Detection(self, recording, ends / rate, margins, steps)
+                save_records(store, key, records, self.filters.basis, lead, self.channels, rate)
+        return Detection(self, recording, times, margins, alarms, steps)
+
+    def _rules(self, rate: float) -> Rules:
+        scaler, svm = self.svm[0], self.svm[-1]
+        weights = svm.coef_[0] / scaler.scale_
+        same_alarm = int(SAME_ALARM_S * rate / (self.filters.window // 2))
+        return Rules(weights, svm.intercept_[0] - weights @ scaler.mean_, IN_A_ROW, same_alarm)
 
     def _check_amplitude(self, amplitude: float, name: str) -> None:
         """The same EEG in another unit would raise no alarm, or nothing but alarms."""
@@ -108,11 +127,8 @@ class Detection:
     recording: Recording
     times: Floats  # at which each window ends
     margins: Floats  # above zero for a seizure
+    alarms: tuple[Span, ...]
     steps: Steps
-
-    @property
-    def alarms(self) -> tuple[Span, ...]:
-        return alarms_of(self.times, self.margins > 0)
 
     def __repr__(self) -> str:
         return (

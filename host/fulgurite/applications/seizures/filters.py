@@ -18,6 +18,9 @@ Floats = NDArray[np.float64]
 Samples = NDArray[np.float32]  # (channels, samples)
 
 WAVELET = pywt.Wavelet("db4")
+HALF_BANDS = np.array([WAVELET.dec_lo, WAVELET.dec_hi])[:, ::-1] / math.sqrt(
+    2
+)  # with a gain of one
 CHUNK_SAMPLES = 1 << 15  # a multiple of every window
 _LOWEST_BAND_HZ = 4
 # In counts, over all channels. No component exceeds a sample's Euclidean length, and the sum of
@@ -25,12 +28,12 @@ _LOWEST_BAND_HZ = 4
 LONGEST_SAMPLE = 16_000
 _STRONGEST_RMS = 512  # of the first component
 _TREND_WINDOWS = 8
-_ARTEFACT = 16  # times the amplitude of the EEG around it
-_FRACTION_BITS = 14
+ARTEFACT = 16  # times the amplitude of the EEG around it
+FRACTION_BITS = 14
 
 
 class Record(NamedTuple):
-    """The components of a part of the recording, `gain` · basis · (x − `mean`), after a lead."""
+    """The components of a part of the recording, `gain` · basis · (x − `mean`), after any lead."""
 
     tensor: EncryptedTensor
     mean: Floats  # (channels,)
@@ -63,7 +66,7 @@ class FilterBank:
         if not blocks:
             raise ValueError("every channel is flat in the training stretches")
         rms = np.array([_without_trend(block).std() for block in blocks])
-        kept = list(itertools.compress(blocks, rms <= _ARTEFACT * np.median(rms)))
+        kept = list(itertools.compress(blocks, rms <= ARTEFACT * np.median(rms)))
         scatter = sum(block @ block.T for block in map(_without_trend, kept))
         variances, vectors = np.linalg.eigh(scatter / sum(block.shape[1] for block in kept))
         if not variances[-1] > 0:
@@ -118,18 +121,16 @@ class FilterBank:
             gain = self.gain
         else:
             gain, middle = LONGEST_SAMPLE / peak, (led.shape[1] - self.window) // hop // 2 * hop
-            if middle and peak > _ARTEFACT * _amplitudes(led, hop).min():
+            if middle and peak > ARTEFACT * _amplitudes(led, hop).min():
                 yield from self._parts(led[:, : self.window + middle])
                 yield from self._parts(led[:, middle:])
                 return
         yield np.rint(centred * gain).astype(np.int16), mean, float(gain)
 
     def _level(self, inputs: int) -> Floats:
-        """Splits the first channels into a low and a high half, with a gain of one."""
+        """Splits the first channels into a low and a high half."""
         select = np.eye(len(self.basis), inputs)[..., None]
-        halves = [select * taps[::-1] for taps in (WAVELET.dec_lo, WAVELET.dec_hi)]
-        both: Floats = np.concatenate(halves) / math.sqrt(2)
-        return both
+        return np.concatenate([select * taps for taps in HALF_BANDS])
 
     def _moments(self, outputs: list[EncryptedTensor], key: bytes, samples: int) -> Floats:
         """The mean and variance of each band in each half window: (2, features, halves)."""
@@ -180,6 +181,11 @@ def _without_trend(block: Samples) -> Floats:
     return rest
 
 
+def as_weights(taps: Floats) -> NDArray[np.int16]:
+    """From (filters, channels, taps), for a tensor of one row."""
+    return np.rint(taps[:, :, None] * (1 << FRACTION_BITS)).astype(np.int16)
+
+
 def _convolve(
     overlay: Overlay,
     x: NDArray[np.int16] | EncryptedTensor,
@@ -190,8 +196,8 @@ def _convolve(
     """Along time, which is a tensor's one row. The padding is that of PyWavelets' mode "zero"."""
     result = overlay.conv.conv2d(
         x,
-        np.rint(taps[:, :, None] * (1 << _FRACTION_BITS)).astype(np.int16),
-        shift=_FRACTION_BITS,
+        as_weights(taps),
+        shift=FRACTION_BITS,
         stride=stride,
         padding=(0, taps.shape[-1] - stride),
         key=key,

@@ -15,7 +15,7 @@ from ..._util.reading import has_form
 from ...drivers.conv import EncryptedTensor
 from .. import storage
 from ..storage import FilePath
-from .filters import FilterBank, Record
+from .filters import Floats, Record
 from .recording import Recording, check_size
 
 KIND = "eeg"
@@ -35,7 +35,8 @@ def save_records(
     path: FilePath,
     key: bytes,
     records: Sequence[Record],
-    filters: FilterBank,
+    basis: Floats,
+    lead: int,
     channels: Sequence[str],
     sample_rate: float,
 ) -> None:
@@ -43,8 +44,8 @@ def save_records(
     fields = {
         "sample_rate": float(sample_rate),
         "channels": channels,
-        "basis": filters.basis.tolist(),
-        "lead": filters.window,
+        "basis": basis.tolist(),
+        "lead": lead,
         "records": [
             {
                 "version": tensor.version,

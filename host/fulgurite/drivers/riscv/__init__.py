@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 from ..._util.reading import read_whole
@@ -141,19 +142,26 @@ class RiscvDriver:
             self._core.load(*image)
             self._core.load(Region.MEMORY + self._memory_bytes - BOOT_BYTES, arguments.boot_block())
             self._core.start(program.entry, arguments.window(), max_cycles)
-            finish = partial(self._finish, call, program, arguments, writes)
+            finish = partial(self._finish, call, program, arguments, writes, perf_counter())
             return Process(self._core, self._runner.timeout, finish)
 
         return launch
 
     def _finish(
-        self, call: Call, program: Program, arguments: Arguments, writes_before: int, stdout: bytes
+        self,
+        call: Call,
+        program: Program,
+        arguments: Arguments,
+        writes_before: int,
+        started: float,
+        stdout: bytes,
     ) -> ProgramRun:
         writes = self._core.register_writes - writes_before
+        waited = perf_counter() - started
         fault = self._runner.control.status().fault  # of a queued command; the wipe clears it
         self._wipe_overlay(call)
         call.stop_more = None
-        self._runner.report(Run(cycles=self._core.cycles(), register_writes=writes))
+        self._runner.report(Run(cycles=self._core.cycles(), register_writes=writes, waited=waited))
         try:
             arguments.collect(copy_back=endings.exited(self._core))
             return endings.result(self._core, program, stdout.decode(errors="replace"), fault)
