@@ -39,7 +39,7 @@ static void make_tls(char* room) {
 __attribute__((constructor(101))) static void spare_first_values(void) {
   if (fg_cluster_cores <= 1) return;
   char* room = sbrk((ptrdiff_t)room_for_tls());
-  assert(room != (char*)-1 && "no memory is left for thread-local variables");
+  assert((intptr_t)room != -1 && "no memory is left for thread-local variables");
   make_tls(room);
 }
 
@@ -121,6 +121,7 @@ void fg_parallel(void (*work)(void*), void* argument) {
     stdout->put = job.put;
   }
   job.work = NULL;
+  job.argument = NULL;
 }
 
 typedef struct {
