@@ -108,7 +108,7 @@ def runs_of(values: Values) -> Array:
 
 def _scales(of: Map, grid: Grid, gain: Array | int = 1, bias: Array | int = 0) -> Array:
     each = [np.broadcast_to(part, of.channels) for part in (*grid, gain, bias)]
-    return np.stack(each, axis=1).astype(np.float32)
+    return np.asarray(np.stack(each, axis=1), np.float32)
 
 
 def _softmaxes(trace: Trace, outputs: Sequence[str]) -> dict[str, Node]:
