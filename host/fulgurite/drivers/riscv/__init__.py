@@ -10,6 +10,7 @@ from typing import Any
 
 from ..._util.reading import read_whole
 from ..._util.scopes import scope
+from ...errors import FulguriteError
 from ...layouts.riscv import Region
 from ..aes.keys import AesKey
 from ..call import Call
@@ -56,6 +57,7 @@ class RiscvDriver:
         self._runner = runner
         self._core = Core(runner.control)
         self._memory_bytes = runner.parameters["core_memory_kib"] << 10
+        self._is_current = runner.control.is_simulated  # a simulator is built from this release
 
     def compile(
         self,
@@ -135,6 +137,7 @@ class RiscvDriver:
         def launch(call: Call) -> Process:
             arguments.share(call, shared_bytes)
             call.stop_more = partial(self._stop, call)
+            self._check_release(arguments.window())
             writes = self._core.register_writes
             self._runner.slots.wipe(held_too=True)  # the program could use those
             for key in checked_keys:
@@ -146,6 +149,15 @@ class RiscvDriver:
             return Process(self._core, self._runner.timeout, finish)
 
         return launch
+
+    def _check_release(self, window: range) -> None:
+        """The first cores of format 3 lack console input, and ignore the jobs of XTS and CTR."""
+        self._is_current = self._is_current or self._core.takes_input(window, self._runner.timeout)
+        if not self._is_current:
+            raise FulguriteError(
+                "this bitstream's RISC-V core is older than the C library, whose XTS, CTR and GCM "
+                "would be wrong on it: build it again with `fulgurite bitstream`"
+            )
 
     def _finish(
         self,

@@ -7,13 +7,14 @@ from ..._util.timing import WAITING, timed
 from ...errors import HardwareTimeoutError
 from ...layouts import riscv
 from ...layouts.base import Register
-from ...layouts.riscv import Ending
+from ...layouts.riscv import Ending, Region
 from ..control import Control
 from ..waiting import raise_if_cancelled
 
 MOST_CYCLES = (1 << 48) - 1
 POLL_CYCLES = 10_000
 _INPUT_BYTES = 4080
+_JUMP_TO_ITSELF = struct.pack("<I", 0x6F)
 
 
 class Core:
@@ -38,6 +39,16 @@ class Core:
         self._write(riscv.LIMIT_HIGH, max_cycles >> 32)
         self._control.raise_if_reset()  # else half a program could run, with a window from 0 up
         self._write(riscv.CORE_CONTROL, riscv.CORE_CONTROL.pack(start=1))
+
+    def takes_input(self, window: range, timeout: float) -> bool:
+        """Only a running core's console does, so this runs an empty loop."""
+        self.load(Region.MEMORY, _JUMP_TO_ITSELF)
+        self.start(Region.MEMORY, window, MOST_CYCLES)
+        self._write(riscv.CONSOLE, 0)
+        unread = self.read(riscv.CONSOLE_INPUT)
+        self.stop(timeout)
+        self._control.raise_if_reset()
+        return unread == 1
 
     def is_busy(self) -> bool:
         return bool(self._status("busy"))
