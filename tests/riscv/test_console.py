@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fulgurite import FulguriteError, TrapError
+from fulgurite.drivers.riscv import CycleLimitError
 
 ECHO = """
 #include <fulgurite/core.h>
@@ -75,3 +76,20 @@ def test_a_trap_quotes_what_was_already_read(echo, still_works):
         assert process.read() == b"about to trap"
         with pytest.raises(TrapError, match="about to trap"):
             process.wait()
+
+
+def test_wait_stops_a_program_that_never_ends(ol, still_works):
+    with ol.cpu.start(ol.cpu.compile(text=ECHO), bytes([2, 0, 0, 0])) as process:
+        process.read(50_000)
+        process.write(b"a")
+        with pytest.raises(CycleLimitError, match="give `wait` more max_cycles") as raised:
+            process.wait(max_cycles=20_000)
+    assert raised.value.run.stdout == "a" and 70_000 <= raised.value.run.cycles < 100_000
+
+
+def test_no_driver_can_be_called_beside_a_running_program(ol, echo):
+    with echo(1) as process:
+        with pytest.raises(FulguriteError, match=r"cpu\.start"):
+            ol.dma.copy(b"data")
+        process.write(b"a")
+        assert process.wait().stdout == "a"

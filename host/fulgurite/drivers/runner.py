@@ -154,7 +154,7 @@ class Runner:
     def _in_turn(self, steps: Iterable[_Value]) -> Generator[_Value, None, None]:
         thread = threading.get_ident()
         if self._holder == thread:  # the inner call would wipe the outer one's keys and buffers
-            raise FulguriteError("a driver cannot be called within `runner.call()`")
+            raise FulguriteError("a driver cannot be called within `runner.call` or `cpu.start`")
         try:  # Ctrl-C may strike just as the lock is taken, and at the start of any Python function
             if not self._turn.acquire(True, _TURN_TIMEOUT_S):
                 raise HardwareTimeoutError("another thread has held the overlay for an hour")

@@ -22,7 +22,7 @@ from ..waiting import abort
 from . import compiler, endings
 from .arguments import Arguments
 from .compiler import EXAMPLES, FIRMWARE
-from .core import MOST_CYCLES, Core
+from .core import MOST_CYCLES, USUAL_CYCLES, Core
 from .errors import CycleLimitError, ProgramRun, TrapError
 from .process import Process
 from .program import BOOT_BYTES, LARGEST_FILE, MAGIC, Program
@@ -87,7 +87,7 @@ class RiscvDriver:
         program: _Path | Program,
         *arrays: Any,
         keys: Sequence[Any] = (),
-        max_cycles: int = 10_000_000,
+        max_cycles: int = USUAL_CYCLES,
         shared_bytes: int = 64 << 10,
     ) -> ProgramRun:
         """Runs a C file, an ELF file or a compiled program, which finds `arrays` by fg_argument.
@@ -97,7 +97,7 @@ class RiscvDriver:
         """
         launch = self._launcher(program, arrays, keys, max_cycles, shared_bytes)
         with self._runner.call() as call:
-            return launch(call).wait()
+            return launch(call).wait(MOST_CYCLES)  # the hardware holds it to its own limit
 
     @scope
     def start(
@@ -110,7 +110,7 @@ class RiscvDriver:
     ) -> Generator[Process, None, None]:
         """As `run`, but gives a `with` block the running program, and stops it at the block's end.
 
-        Arrays are copied back only by the process's `wait`.
+        Arrays are copied back only by the process's `wait`. No driver can be called in the block.
         """
         launch = self._launcher(program, arrays, keys, max_cycles, shared_bytes)
         with self._runner.call() as call, closing(launch(call)) as process:

@@ -12,6 +12,7 @@ from ..control import Control
 from ..waiting import raise_if_cancelled
 
 MOST_CYCLES = (1 << 48) - 1
+USUAL_CYCLES = 10_000_000
 POLL_CYCLES = 10_000
 _INPUT_BYTES = 4080
 _JUMP_TO_ITSELF = struct.pack("<I", 0x6F)
@@ -54,9 +55,12 @@ class Core:
         return bool(self._status("busy"))
 
     @timed(WAITING)
-    def wait(self, timeout: float, *, cancellable: bool = True) -> bytes:
-        """Returns what was printed, once the program has ended and been wiped."""
-        printed = bytearray()
+    def wait(self, timeout: float, *, cycles: int = MOST_CYCLES, cancellable: bool = True) -> bytes:
+        """Returns what was printed, once the program has ended and been wiped.
+
+        It stops one that still runs after about that many more `cycles`.
+        """
+        printed, first, stopped = bytearray(), None, False
         self._progress = -1, 0.0
         while True:
             busy = self.is_busy()
@@ -65,16 +69,21 @@ class Core:
                 return bytes(printed)
             if cancellable:
                 raise_if_cancelled()
-            self.idle(POLL_CYCLES, timeout)
+            now = self.idle(POLL_CYCLES, timeout)
+            first = now if first is None else first
+            if now - first >= cycles and not stopped:
+                self._write(riscv.CORE_CONTROL, riscv.CORE_CONTROL.pack(stop=1))
+                stopped = True
 
-    def idle(self, cycles: int, timeout: float) -> None:
-        """Lets a busy core run for about that many clocks."""
+    def idle(self, cycles: int, timeout: float) -> int:
+        """Lets a busy core run for about that many clocks. Returns its count before them."""
         if (now := self.cycles()) != self._progress[0]:
             self._progress = now, time.monotonic()
         elif time.monotonic() > self._progress[1] + timeout:
             raise HardwareTimeoutError(f"the memory has not answered the core in {timeout:g} s")
         self.send()
         self._control.idle(cycles)
+        return now
 
     def printed(self) -> bytes:
         return bytes(self.read(riscv.CONSOLE) for _ in range(self._status("printed")))

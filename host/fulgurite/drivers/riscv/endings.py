@@ -36,6 +36,11 @@ def result(core: Core, program: Program, stdout: str, fault: Fault) -> ProgramRu
             f"{program.name} was stopped at the limit of {cycles:,} cycles; pass max_cycles to "
             f"raise it{printed}"
         )
+    elif ending == Ending.STOPPED:
+        error = CycleLimitError(
+            f"{program.name} was stopped after {cycles:,} cycles; give `wait` more max_cycles"
+            f"{printed}"
+        )
     elif ending in (Ending.BAD_COMMAND, Ending.DEADLOCK):
         detail = f": {FAULT_MEANINGS[fault]}" if ending == Ending.BAD_COMMAND else ""
         cause = ENDING_MEANINGS[ending] + detail

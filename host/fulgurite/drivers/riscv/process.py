@@ -6,7 +6,7 @@ from ...errors import FulguriteError
 from ..buffers import as_bytes
 from ..checks import integer_within
 from ..waiting import raise_if_cancelled
-from .core import POLL_CYCLES, Core
+from .core import MOST_CYCLES, POLL_CYCLES, USUAL_CYCLES, Core
 from .errors import ProgramRun
 
 _MOST_UNSENT_BYTES = 16 << 20
@@ -55,9 +55,13 @@ class Process:
         self._last_read = (self._last_read + printed)[-_KEPT_BYTES:]
         return printed
 
-    def wait(self) -> ProgramRun:
-        """Ends as `ol.cpu.run` does. Of the output that was read, `stdout` has the last 4 KiB."""
-        printed = self._open().wait(self._timeout)
+    def wait(self, max_cycles: int = USUAL_CYCLES) -> ProgramRun:
+        """Ends as `ol.cpu.run` does, within about `max_cycles` more clocks.
+
+        Of the output that was read, `stdout` has the last 4 KiB.
+        """
+        max_cycles = integer_within(max_cycles, "max_cycles", 1, MOST_CYCLES)
+        printed = self._open().wait(self._timeout, cycles=max_cycles)
         self.close()
         return self._finish(self._last_read + printed)
 
