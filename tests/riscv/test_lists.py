@@ -149,3 +149,16 @@ def test_the_workload_passes_on_both_widths_of_bus(ol, full):
         each.device.set_memory(stall_percent=30, seed=1)
         workload.exercise(each, np.random.default_rng(0), full=True)
         assert each.last_run.cycles > 0
+
+
+def test_c_orders_the_units_of_added_engines_as_python_does(run_c):
+    """Unit 9 has no wait bit of its own, and is not the DMA's unit 1."""
+    body = """
+        fg_list list;
+        fg_list_init(&list, 4);
+        const uint32_t copy[16] = {1 << 3}, wipe[16] = {2 << 3}, added[16] = {9 << 3};
+        const fg_event copied = fg_list_add(&list, copy), done = fg_list_add(&list, added);
+        fg_list_add(&list, wipe, copied);
+        fg_list_add(&list, wipe, done);
+        printf("%d %d", (int)list.commands[2][0] >> 8, (int)list.commands[3][0] >> 8);"""
+    assert run_c(body).stdout == "2 1"

@@ -3,11 +3,11 @@
 
 #include "hardware.h"
 
-// An event is its command's number among those of its unit, and then that unit.
-enum { kUnits = 16, kCommandWords = 16, kUnitsWithWaitBit = 8 };
+enum { kCommandWords = 16 };
 
 static uint32_t queued[kUnits];
 
+// An event is its command's number among those of its unit, and then that unit.
 static fg_event latest(unsigned unit) { return queued[unit] * kUnits + unit; }
 
 fg_event fg_queue_after(const void* command, const fg_event* after, size_t count) {
@@ -21,7 +21,7 @@ fg_event fg_queue_after(const void* command, const fg_event* after, size_t count
   uint32_t wait = 0;
   for (size_t i = 0; i < count; ++i) {
     const unsigned other = after[i] % kUnits;
-    if (after[i] && after[i] == latest(other)) wait |= other < kUnitsWithWaitBit ? 1U << other : 1;
+    if (after[i] && after[i] == latest(other)) wait |= wait_bit(other);
   }
   FG_EVENT_REGISTER(FG_CLUSTER_COMMAND) = words[0] | wait << 8;
 #pragma GCC unroll 15

@@ -30,6 +30,11 @@ static inline void fg_free_lock(unsigned lock) {
 void fg_enter(void);
 void fg_leave(void);
 
+enum { kUnits = 16, kUnitsWithWaitBit = 8 };
+
+// In a command's `wait`. Bit 0 stands for all of the upper units.
+static inline uint32_t wait_bit(unsigned unit) { return unit < kUnitsWithWaitBit ? 1U << unit : 1; }
+
 static inline bool has_coupling(fg_coupling coupling) {
   const uint32_t couplings = FG_FIELD(fg_features, FG_RISCV_CORE_FEATURES_COUPLINGS);
   return (unsigned)coupling <= FG_DMA && (couplings << 1 >> coupling & 1);

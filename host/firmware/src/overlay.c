@@ -4,7 +4,7 @@
 
 #include "hardware.h"
 
-enum { kExternalInterrupt = 1 << 11, kCommandBytes = 64, kUnits = 8, kKeySlots = 4 };
+enum { kExternalInterrupt = 1 << 11, kCommandBytes = 64, kKeySlots = 4 };
 enum { kMostCommands = 1 << 19, kDescriptionWords = 1 << FG_PLATFORM_DESCRIPTION_INDEX_WORD_WIDTH };
 
 static volatile bool taken[FG_MOST_CORES];  // by a task whose list has not been finished
@@ -24,7 +24,8 @@ fg_event fg_list_add_after(fg_list* list, const void* command, const fg_event* a
   // A unit runs one command at a time, so only its latest can still be unfinished.
   uint32_t wait = 0;
   for (size_t i = 0; i < count; ++i) {
-    if (after[i] && list->latest[after[i] % kUnits] == after[i]) wait |= 1U << after[i] % kUnits;
+    const unsigned other = after[i] % kUnits;
+    if (after[i] && after[i] == list->latest[other]) wait |= wait_bit(other);
   }
   const word header = *(const word*)command;
   if (list->count < list->capacity) {

@@ -11,7 +11,7 @@ typedef uint32_t fg_event;
 typedef struct {
   uint32_t (*commands)[16];  // in DDR
   unsigned count, capacity;
-  fg_event latest[8];  // of each unit
+  fg_event latest[16];  // of each unit
 } fg_list;
 
 // Takes room for `capacity` commands from fg_shared.
