@@ -159,6 +159,15 @@ def test_the_crossover(speedups, crossover, words):
 
 
 @pytest.mark.parametrize(
+    ("at_one", "words"), [(2, "beats theirs at every size;"), (0.99, "at about 2 records;")]
+)
+def test_no_verdict_speaks_of_1_records(at_one, words):
+    second = tax.Tax((tax.Part("Python", 1.0, "board"),), 0, None)
+    taxes = {n: replace(second, software_seconds=s) for n, s in ((1, at_one), (16, 4))}
+    assert words in tax.Curve("", "records", "theirs", taxes).verdict
+
+
+@pytest.mark.parametrize(
     ("job", "size", "module"),
     [
         ("AES", 32, "cryptography"),

@@ -114,6 +114,7 @@ class Series:
             ) + (f" The overlay is faster only at {wins}." if wins else "")
         lead = f"at {largest:,} it is {number(speedups[largest])} times as fast."
         if crossover == smallest:
-            return f"The overlay beats {self.software} from {smallest:,} {self.unit} on; {lead}"
-        size = roughly(crossover)
+            start = "at every size" if smallest == 1 else f"from {smallest:,} {self.unit} on"
+            return f"The overlay beats {self.software} {start}; {lead}"
+        size = roughly(max(crossover, 2))  # sizes are whole, and it has lost at one of them
         return f"The overlay overtakes {self.software} at about {size} {self.unit}; {lead}"
