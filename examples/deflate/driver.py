@@ -5,7 +5,7 @@ import struct
 from typing import Any
 
 from fulgurite.drivers.aes.keys import AesKey
-from fulgurite.drivers.buffers import flat, is_dma_buffer
+from fulgurite.drivers.buffers import flat, is_dma_buffer, sixteen_bytes
 from fulgurite.drivers.call import Call
 from fulgurite.drivers.memory import flush
 from fulgurite.drivers.runner import Runner
@@ -39,9 +39,7 @@ class DeflateDriver:
         if "aes_stages" not in self._runner.parameters:
             raise ValueError("to encrypt, the overlay needs the engine aes")
         flat(data, "data")
-        if len(block := flat(counter, "counter")) != LINE_BYTES:
-            raise ValueError(f"counter must have 16 bytes, not {len(block)}")
-        first = int.from_bytes(block, "big")
+        first = int.from_bytes(sixteen_bytes(counter, "counter"), "big")
         return self._runner.perform(_compress, data, bool(raw), AesKey(key), first)
 
 
@@ -65,6 +63,7 @@ class _Blocks:
     def stage(self, index: int) -> None:
         if self._buffers and index < self.count:
             self._buffers[index % 3].write(self[index])
+            self._buffers[index % 3].flush()
 
     def address(self, index: int) -> int:
         if self._buffers:
