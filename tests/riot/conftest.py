@@ -6,16 +6,20 @@ from fulgurite import MissingToolError, riot
 from fulgurite.benchmarks import riot as benchmark
 
 
-def built_or_skipped(build, *arguments):
+def built_or_skipped(build):
     try:
-        return build(*arguments)
+        return build()
     except MissingToolError as error:
         pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")
 def built():
-    return functools.cache(functools.partial(built_or_skipped, riot.build))
+    @functools.cache
+    def build(application, **variables):
+        return built_or_skipped(lambda: riot.build(application, variables=variables))
+
+    return build
 
 
 @pytest.fixture(scope="session")

@@ -83,6 +83,16 @@ def test_threads_with_different_keys_share_the_coprocessor(run):
     assert [row["block"].tobytes() for row in rows] == [aes(before[0], count), aes(before[1], 20)]
 
 
+def test_riots_default_of_aes_128_alone_and_a_heap_given_as_a_number(built, load):
+    program = built(Path(__file__).with_name("defaults"), HEAP_BYTES=8192)
+    rows = rows_of(3 * [(2, 16, 0, 0)])
+    rows["key"] = rows["key"][0]
+    rows["key"][-1, 15] ^= 1
+    pairs = np.hstack([rows["key"][:, :16], rows["block"]])
+    assert load().cpu.run(program, pairs, max_cycles=1_000_000).exit_code == 42
+    assert [pair[16:].tobytes() for pair in pairs] == [aes(row) for row in rows]
+
+
 def test_a_trap_and_a_panic_end_the_program(run):
     with pytest.raises(TrapError, match=r"illegal instruction.* in main"):
         run(b"i")

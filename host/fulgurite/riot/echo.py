@@ -56,7 +56,11 @@ class EchoClient:
         self._address, self._sealer, self._timeout = address, Sealer(key), timeout
 
     def echo(self, message: bytes) -> bytes:
-        """Returns the node's answer. It raises `InvalidTag` for a forged one, or `TimeoutError`."""
+        """Returns the node's answer.
+
+        It raises `InvalidTag` for a forged one, `TimeoutError` for none, and
+        `ConnectionRefusedError` if nothing listens at the address.
+        """
         request = self._sealer.request(message)
         deadline = time.monotonic() + self._timeout
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as server, suppress(TimeoutError):

@@ -1,5 +1,6 @@
 """Runs RIOT's own build, in the user's checkout, for our board."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -22,6 +23,9 @@ GCC = tools.Tool(
 )
 
 _Path = str | os.PathLike[str]
+_Variables = Mapping[str, _Path | int]
+_ELF, _COMMANDS = "program.elf", "compile_commands.json"
+_TARGETS = {_ELF: "all", _COMMANDS: "compile-commands"}
 _TIMEOUT_S = 1800
 _PLAIN = "CC_NOCOLOR=1", "QQ=@", "CFLAGS_DBG="  # a log that ends with its error; no debug data
 
@@ -40,9 +44,9 @@ def checkout_of(checkout: _Path | None = None) -> Path:
     return folder
 
 
-def _setting(name: str, value: _Path) -> str:
+def _setting(name: str, value: _Path | int) -> str:
     """RIOT's recipes hand these to a shell as they are."""
-    text = os.fspath(value)
+    text = str(int(value)) if isinstance(value, int) else os.fspath(value)
     if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
         raise ValueError(f"{name!r} is no name of a variable")
     if odd := re.search(r"[^\w/.+@-]", text):
@@ -55,20 +59,34 @@ def build(
     checkout: _Path | None = None,
     *,
     clock_mhz: float = 100,
-    variables: Mapping[str, _Path] | None = None,
+    variables: _Variables | None = None,
 ) -> Program:
     """Builds a folder with a RIOT Makefile, for `ol.cpu.run` or `start`.
 
     `checkout` is RIOT's folder, or else RIOTBASE names it. `clock_mhz` is the overlay's clock,
-    which RIOT's timers count. `variables` go to make, one word each. Only the cache is written to.
+    which RIOT's timers count. `variables` go to make, each a word or a whole number. Other users
+    can see make's command line, so give a key to `run` instead. Only the cache is written to.
     """
     folder = Path(application).expanduser().resolve()
+    return Program.from_elf(folder.name, _made(_ELF, folder, checkout, clock_mhz, variables or {}))
+
+
+def compiler_flags(application: Path, variables: _Variables) -> dict[Path, list[str]]:
+    """What Clang needs to read each source of an application, as RIOT's build gives it."""
+    entries = json.loads(_made(_COMMANDS, application, None, 100, variables))
+    commands = {Path(entry["file"]): entry["arguments"] for entry in entries}
+    return {source: words[1 : words.index("-MQ")] for source, words in commands.items()}
+
+
+def _made(
+    product: str, folder: Path, checkout: _Path | None, clock_mhz: float, variables: _Variables
+) -> bytes:
     if not (folder / "Makefile").is_file():
         raise FileNotFoundError(f"there is no Makefile in {folder}")
     if not 1 <= clock_mhz <= 1000:
         raise ValueError(f"clock_mhz must be from 1 to 1,000, not {clock_mhz}")
     given = {
-        **(variables or {}),
+        **variables,
         "APPDIR": folder,
         "RIOTBASE": checkout_of(checkout),
         "BOARD": "fulgurite",
@@ -79,19 +97,26 @@ def build(
     # Make sees changed sources, but not changed flags.
     makefiles = sorted({*PORT.rglob("Makefile*"), *folder.glob("Makefile*")})
     out = cache_root() / "riot" / fingerprint([boards, *settings, *makefiles])
-    elf = out / "program.elf"
-    places = {"BINDIRBASE": out / "bin", "BUILD_DIR": out / "build", "ELFFILE": elf}
+    places = {"BINDIRBASE": out / "bin", "BUILD_DIR": out / "build", "ELFFILE": out / _ELF}
+    places["COMPILE_COMMANDS_PATH"] = out / _COMMANDS
     settings += [f"{name}={_setting(name, place)}" for name, place in places.items()]
 
     # RIOT takes the folders of boards only from the environment.
     path = os.pathsep.join([str(GCC.require().parent), *os.get_exec_path()])
     command = ["env", f"EXTERNAL_BOARD_DIRS={boards}", f"PATH={path}", str(tools.MAKE.require())]
-    command += ["-C", str(folder), f"-j{os.cpu_count() or 1}", *_PLAIN, *settings, "all"]
+    command += [
+        "-C",
+        str(folder),
+        f"-j{os.cpu_count() or 1}",
+        *_PLAIN,
+        *settings,
+        _TARGETS[product],
+    ]
     out.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(out / "lock", timeout=_TIMEOUT_S):
             what = f"RIOT's build of {folder.name}"
             tools.run(command, log=out / "make.log", what=what, timeout_s=_TIMEOUT_S)
-            return Program.from_elf(folder.name, elf.read_bytes())
+            return (out / product).read_bytes()
     except Timeout as error:
         raise BuildError(f"another process is still building {out}") from error

@@ -1,0 +1,5 @@
+APPLICATION = defaults
+
+USEMODULE += crypto
+
+include $(RIOTBASE)/Makefile.include
