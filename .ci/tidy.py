@@ -7,11 +7,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from fulgurite import MissingToolError, riot
 from fulgurite._util import paths
+from fulgurite.benchmarks import riot as thread_metric
 from fulgurite.design.blocks import block_names, configure_block
 from fulgurite.design.overlays import configure
 from fulgurite.drivers.riscv import picolibc
 from fulgurite.flows import streams
+from fulgurite.riot.make import compiler_flags
 from fulgurite.sim.block import BLOCK_SOURCE
 from fulgurite.sim.build import NATIVE_SOURCE
 from fulgurite.sim.headers import INCLUDES
@@ -23,7 +26,8 @@ TIMEOUT_S = 900
 WITH_EVERY_MODULE = {"ckks30": "pynq-z2", "full": "kv260", "riscv": "pynq-z2", "vision": "kv260"}
 WITH_EVERY_MODULE |= {"cluster": "pynq-z2"}
 FIRMWARE = paths.ROOT / "host" / "firmware"
-FOR_RIOT = FIRMWARE / "riot", paths.ROOT / "tests" / "riot"
+RIOT_TESTS = paths.ROOT / "tests" / "riot"
+FOR_RIOT = riot.PORT, RIOT_TESTS
 WARNINGS = ["-Wall", "-Wextra"]
 # C names its types in lower case, and has no memcpy_s. Yosys's C++ resets itself in a constructor.
 OMITTED = {
@@ -38,6 +42,7 @@ C_FLAGS = [
     *picolibc.include_flags(),
     "-Wno-initializer-overrides",
 ]
+ONLY_FOR_GCC = {"-specs=picolibc.specs", "-Werror"}
 
 
 def write_units(scratch: Path) -> list[Path]:
@@ -73,8 +78,25 @@ def write_units(scratch: Path) -> list[Path]:
     return units
 
 
-def passes(unit: Path, cpp_flags: list[str]) -> bool:
-    flags = C_FLAGS if unit.suffix == ".c" else cpp_flags
+def riot_units() -> dict[Path, list[str]]:
+    """With the flags of RIOT's own build. Prints which it must leave out, and why."""
+    flags: dict[Path, list[str]] = {}
+    sources = sorted(source for folder in FOR_RIOT for source in folder.rglob("*.c"))
+    try:
+        for application in riot.ECHO, *(file.parent for file in RIOT_TESTS.glob("*/Makefile")):
+            flags |= compiler_flags(application, {})
+        flags |= compiler_flags(thread_metric.APPLICATION, {"THREAD_METRIC": thread_metric.suite()})
+    except MissingToolError as error:
+        left_out = [str(each.relative_to(paths.ROOT)) for each in sources if each not in flags]
+        print(f"clang-tidy has NOT checked {', '.join(left_out)}. {error}", file=sys.stderr)
+        sources = [source for source in sources if source in flags]
+    return {
+        source: [*(flag for flag in flags[source] if flag not in ONLY_FOR_GCC), *C_FLAGS]
+        for source in sources
+    }
+
+
+def passes(unit: Path, flags: list[str]) -> bool:
     options = ["--quiet", f"--config-file={paths.ROOT / '.clang-tidy'}"]
     options.append(f"--checks={OMITTED[unit.suffix]}")
     command = ["clang-tidy-16", *options, str(unit), "--", *WARNINGS, *flags]
@@ -91,10 +113,10 @@ def main(scratch: Path) -> int:
     units = [*write_units(scratch), paths.ROOT / "host/fulgurite/flows/amd/testbench.hpp"]
     for folder, pattern in itertools.product(("examples", "host", "tests"), ("*.cpp", "*.c")):
         units += sorted((paths.ROOT / folder).rglob(pattern))
-    # Those need a checkout of RIOT, whose build turns GCC's warnings into errors.
     units = [unit for unit in units if not any(map(unit.is_relative_to, FOR_RIOT))]
+    jobs = {unit: C_FLAGS if unit.suffix == ".c" else flags for unit in units} | riot_units()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return int(not all(list(pool.map(lambda unit: passes(unit, flags), units))))
+        return int(not all(list(pool.map(passes, jobs, jobs.values()))))
 
 
 if __name__ == "__main__":

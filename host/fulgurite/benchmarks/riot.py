@@ -16,6 +16,7 @@ from ..overlay import Overlay, load
 from ..riot.echo import ECHO_PORT, Sealer
 from ..verify import Measurement
 
+APPLICATION = riot.PORT / "applications" / "thread_metric"
 CLOCK_MHZ = 100
 MEMORY_KIB = 256
 MESSAGE_BYTES = 80
@@ -58,8 +59,7 @@ def suite() -> Path:
 
 
 def build() -> Program:
-    application = riot.PORT / "applications" / "thread_metric"
-    return riot.build(application, clock_mhz=CLOCK_MHZ, variables={"THREAD_METRIC": suite()})
+    return riot.build(APPLICATION, clock_mhz=CLOCK_MHZ, variables={"THREAD_METRIC": suite()})
 
 
 class _Client:

@@ -1,6 +1,7 @@
 // The port's parts, one for each letter that the first argument may hold.
 #include <errno.h>
 #include <fulgurite/core.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +34,7 @@ static void threads(void) {
   const uint32_t preempted = fg_cycles();
   ztimer_sleep(ZTIMER_MSEC, 2);
   const uint32_t slept = fg_cycles();
-  printf("%lu %lu %d\n", preempted - start, slept - preempted, errno == EDOM);
+  printf("%" PRIu32 " %" PRIu32 " %d\n", preempted - start, slept - preempted, errno == EDOM);
 }
 
 static void ring(void* when, int channel) { *(volatile uint32_t*)when = fg_cycles() + channel; }
@@ -53,7 +54,7 @@ static void second_timer(void) {
   const uint32_t start = fg_cycles();
   timer_start(1);
   ztimer_sleep(ZTIMER_USEC, 200);
-  printf("%d %d %lu\n", refused, stood, rang - start);
+  printf("%d %d %" PRIu32 "\n", refused, stood, rang - start);
 }
 
 static void slow_reader(void) {

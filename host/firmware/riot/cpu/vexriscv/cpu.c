@@ -31,6 +31,7 @@ static _Noreturn void end(unsigned offset, uint32_t value) {
   for (;;) pm_set_lowest();
 }
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name
 _Noreturn void __wrap__exit(int code) {
   fflush(stdout);
   end(FG_RISCV_EXIT_CODE, code);

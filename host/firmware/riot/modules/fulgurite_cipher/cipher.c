@@ -50,6 +50,7 @@ static int decrypt_block(const cipher_context_t* context, const uint8_t* in, uin
 
 static const cipher_interface_t kInterface = {AES_BLOCK_SIZE, aes_init, encrypt_block,
                                               decrypt_block};
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name
 const cipher_id_t __wrap_CIPHER_AES = &kInterface;
 
 void fulgurite_cipher_wipe(void) {

@@ -48,8 +48,10 @@ void uart_isr(void) {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name
 ssize_t __real_stdio_read(void* buffer, size_t most);
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name
 ssize_t __wrap_stdio_read(void* buffer, size_t most) {
   if (!listening) listen(true);  // stdio_clear_stdin may have made room
   const ssize_t count = __real_stdio_read(buffer, most);
