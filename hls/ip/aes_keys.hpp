@@ -61,7 +61,8 @@ class AesKeys {
   // A word that was not written is zero, which would make a weak key and show no error.
   unsigned size_of(std::uint32_t bytes) const {
     const auto has = [&](unsigned length) {
-      return bytes == length && (written_ & low_mask(length / 4)) == low_mask(length / 4);
+      const std::uint64_t words = low_mask(static_cast<int>(length / 4));
+      return bytes == length && (written_ & words) == words;
     };
     unsigned size = aes::kNoKey;
     if (has(16 * Slots)) size = aes::k128;

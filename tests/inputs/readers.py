@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from types import SimpleNamespace
 
@@ -146,9 +147,9 @@ def _nameplates():
     return [np.array(nameplate.encode(d.engines, d.parameters), "<u4").tobytes() for d in designs]
 
 
-def _toml(read, folder, name):
+def _toml(read, folder, name, holding=b""):
     seeds = [path.read_bytes() for path in sorted(folder.glob(f"*/{name}"))]
-    return Reader(read, lambda: seeds, name)
+    return Reader(read, lambda: [seed for seed in seeds if holding in seed], name)
 
 
 def _hwh(path):
@@ -244,7 +245,7 @@ READERS = {
     "vendor-report": Reader(_vendor, lambda: [path.read_bytes() for path in _REPORTS]),
     "manifest": Reader(_manifest, _manifests, MANIFEST),
     "board": _toml(read_board, paths.BOARDS, "board.toml"),
-    "overlay": _toml(lambda path: configure(path, "kv260"), paths.OVERLAYS, "overlay.toml"),
+    "overlay": _toml(partial(configure, board="kv260"), paths.OVERLAYS, "overlay.toml", b"kv260"),
     "nameplate": Reader(_nameplate, _nameplates, errors=(FulguriteError,)),
     "hwh": Reader(_hwh, lambda: [f"{hwh.IP_TYPE}\n100.0".encode()], errors=(FulguriteError,)),
     "tensor-fields": Reader(_fields, _stored_fields, errors=(ValueError, TypeError)),

@@ -61,7 +61,8 @@ def detect(
         with steps.on_host("compile the firmware"):
             _programs[overlay.cpu] = overlay.cpu.compile(*sorted(FIRMWARE.glob("seizures/*.c")))
     chunks = max(overlay.runner.max_buffer_bytes // (job["chunk"] * len(signals) * 4) - 1, 1)
-    size, verdicts, records = chunks * job["chunk"], [], []
+    size, verdicts = chunks * job["chunk"], []
+    records: list[Record] = []
     for first in progress(range(0, signals.shape[1], size), "EEG"):
         lead, run = min(first, bank.window), _Run(job, secret)
         with steps.on_host("hand over the samples, under XTS"):

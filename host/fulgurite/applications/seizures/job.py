@@ -137,11 +137,11 @@ def _largest_tile(bank: FilterBank, run: int, chip: Chip) -> tuple[int, dict[str
     )
 
 
-def _packed(bank: FilterBank, chip: Chip) -> tuple[Bytes, list[tuple[int, ...]]]:
+def _packed(bank: FilterBank, chip: Chip) -> tuple[Bytes, list[tuple[int, int, int, int]]]:
     """The weight RAM, and a `Filters` for the projection, the low pass and the high pass."""
     count = len(bank.basis)
-    kernels = [(bank.basis[..., None], None, 1)]
-    kernels += [(np.tile(taps, (count, 1, 1)), np.arange(count), 2) for taps in filters.HALF_BANDS]
+    bands = [(np.tile(taps, (count, 1, 1)), np.arange(count), 2) for taps in filters.HALF_BANDS]
+    kernels = (bank.basis[..., None], None, 1), *bands
     pages, forms = np.zeros((0, chip.page_bytes), np.uint8), []
     for taps, firsts, stride in kernels:
         shifts = np.full(count, filters.FRACTION_BITS)
