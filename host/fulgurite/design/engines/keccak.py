@@ -71,7 +71,7 @@ def _wire_channel(net: Netlist) -> None:
 
 def _cost(parameters: Parameters) -> Cost:
     narrow_rounds, wide_rounds = (parameters[name] for name in _ROUNDS)
-    return Cost(lut=4400 + 2200 * narrow_rounds + 5300 * wide_rounds)
+    return Cost(lut=4400 + 2200 * narrow_rounds + 5300 * wide_rounds, dsp=1)
 
 
 ENGINE = Engine(
