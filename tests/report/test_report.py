@@ -76,6 +76,7 @@ def test_these_targets_in_cycles_are_missed_and_no_others():
     aead = "f[400] authenticated encryption, 8 KiB, rate 128, 20 rounds"
     assert {(row["work"], row["board"]) for row in rows if row["met"] is False} == {
         ("3×3, 64 to 64 channels, 56×56, 4-bit weights", "kv260"),
+        *(("AES-128-GCM decrypt, 8 KiB", board) for board in ("pynq-z2", "kv260")),
         *((aead, board) for board in boards_of("crypto")),
         *(("SHA3-256, 1,000 messages of 64 B", board) for board in boards_of("crypto")),
     }

@@ -109,10 +109,11 @@ def page(report: Report) -> str:
     blocks: list[Block] = [
         Heading(1, tables.TITLE),
         f"Nothing here comes from a board or from AMD's tools. {tables.tally(report)}",
-        table_of(columns, [*_boards_joined(_speeds(report)), *_logic(report)]),
+        table_of(columns, _boards_joined(_speeds(report))),
     ]
-    for title, rows in ("Streaming blocks", _blocks(report)), ("Whole calls", _whole_calls(report)):
-        if (table := table_of(columns, rows)).rows:
+    parts = {"Size and clock": _logic, "Streaming blocks": _blocks, "Whole calls": _whole_calls}
+    for title, rows_of in parts.items():
+        if (table := table_of(columns, rows_of(report))).rows:
             blocks += [Heading(2, title), table]
     blocks += [
         *board_estimate.summary(report["arm"]),
