@@ -113,12 +113,11 @@ class _Wiring:
 
     def array(self, dsp_slices: int) -> None:
         wire = self.socket.net.wire
-        tiles = list(product(range(self.pixels), range(self.blocks), range(TILES)))
-        slices = list(product(tiles, range(LANES)))
-        if self.blocks > 1:  # slices on LUTs delay their weights, and those of one tile share that
-            slices.sort(key=lambda each: each[0][-1])
+        tiles = product(range(self.pixels), range(self.blocks), range(TILES))
         for (number, (pixel, block, tile)), lane in product(enumerate(tiles), range(LANES)):
-            on_dsps = ((pixel, block, tile), lane) in slices[:dsp_slices]
+            # Slices on LUTs delay their weights. A wide array has them in one tile, to share that.
+            rank = (tile * self.pixels + pixel) * self.blocks + block if self.blocks > 1 else number
+            on_dsps = rank * LANES + lane < dsp_slices
             name, form = f"conv_slice{number}_{lane}", "staggered" if on_dsps else "first"
             kind = "conv::DspSlice" if on_dsps else "conv::LutSlice"
             self.socket.module(name, "slice.hpp", kind, _IDLE, self._part("array"))
