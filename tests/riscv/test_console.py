@@ -60,6 +60,26 @@ def test_bytes_interrupt_only_a_program_that_asked(ol):
         assert process.read() == b"" and process.running
 
 
+def test_stdin_waits_for_the_host_and_is_empty_if_that_cannot_write(ol):
+    program = ol.cpu.compile(
+        text="""
+        #include <stdio.h>
+        int main(void) {
+          char line[9];
+          if (!fgets(line, sizeof line, stdin)) return feof(stdin) ? -1 : -2;
+          fputs(line, stdout);
+          return getchar();
+        }"""
+    )
+    with ol.cpu.start(program) as process:
+        process.write(b"one ")
+        assert process.read() == b"" and process.running
+        process.write(b"two\n\xff")
+        run = process.wait(100_000)
+    assert (run.stdout, run.exit_code) == ("one two\n", 255)
+    assert ol.cpu.run(program, max_cycles=100_000).exit_code == -1
+
+
 def test_the_end_of_the_block_stops_the_program(echo, still_works):
     with echo(2) as process:
         process.write(b"a")

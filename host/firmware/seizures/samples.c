@@ -13,7 +13,7 @@ typedef struct {
 // Of the deviations from the mean, less `dropped` bits. Both sizes are squared lengths.
 typedef struct {
   int32_t samples, dropped;
-  int64_t peak[kMostCores], quietest[kMostCores];
+  int64_t peak[FG_MOST_CORES], quietest[FG_MOST_CORES];
 } Extremes;
 
 static Scaling scaling;
@@ -131,7 +131,7 @@ static double examine(Span span, double bound, bool* has_artefact) {
   int bits = 0;
   frexp(bound, &bits);
   Extremes found = {.dropped = bits > kExactBits ? bits - kExactBits : 0};
-  for (int core = 0; core < kMostCores; ++core) found.quietest[core] = INT64_MAX;
+  for (int core = 0; core < FG_MOST_CORES; ++core) found.quietest[core] = INT64_MAX;
   for (Span tile = {.end = span.first}; tile.end < span.end;) {
     tile = load_tile((Span){tile.end, span.end});
     found.samples = tile.end - tile.first;
@@ -139,7 +139,7 @@ static double examine(Span span, double bound, bool* has_artefact) {
     count_cycles(kScaling);
   }
   int64_t peak = 0, quietest = INT64_MAX;
-  for (int core = 0; core < kMostCores; ++core) {
+  for (int core = 0; core < FG_MOST_CORES; ++core) {
     if (found.peak[core] > peak) peak = found.peak[core];
     if (found.quietest[core] < quietest) quietest = found.quietest[core];
   }

@@ -14,7 +14,7 @@ typedef enum { kNonce, kJob, kFilters, kSamples, kParts, kVerdicts, kRecords, kJ
 
 typedef enum { kDecrypting, kScaling, kFiltering, kJudging, kSteps } Step;
 
-enum { kMostCores = 4, kMostHalves = 32, kLanes = 4, kWordBytes = 8 };
+enum { kMostHalves = 32, kLanes = 4, kWordBytes = 8 };
 
 // Where some filters lie in the weight RAM.
 typedef struct {

@@ -13,7 +13,7 @@ typedef struct {
   bool starts_part;
   uint64_t one;
   int32_t offset;
-  int64_t sums[kMostCores][kMostHalves];
+  int64_t sums[FG_MOST_CORES][kMostHalves];
 } Margins;
 
 static Feature* features(void) { return on_chip(job.features_at); }

@@ -4,7 +4,7 @@ enum { kTimerInterrupt = 1 << 7, kInterruptsOn = 1 << 3, kSharedAlignment = 64 }
 
 // The loader leaves this in the last 256 bytes of local memory.
 typedef struct {
-  uint32_t count, unused;
+  uint32_t count, host_may_write;
   fg_buffer shared, arguments[30];
 } Boot;
 
@@ -54,6 +54,8 @@ void fg_set_timer(uint32_t cycles) {
   REGISTER(FG_RISCV_TIMER) = cycles;
   (void)REGISTER(FG_RISCV_TIMER);  // the old interrupt is gone once the write has landed
 }
+
+bool fg_host_may_write(void) { return boot->host_may_write; }
 
 int fg_console_read(void) {
   const uint32_t value = REGISTER(FG_RISCV_CONSOLE);

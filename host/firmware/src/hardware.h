@@ -16,6 +16,9 @@ extern uint32_t fg_features;  // the register core_features
 // Sets the core up, before any other call. Returns the end of the local memory that is free to use.
 void* fg_init(void);
 
+// To the console. It may after `start`, but not after `run`.
+bool fg_host_may_write(void);
+
 // Any of a cluster's locks. One core alone needs none.
 static inline void fg_take_lock(unsigned lock) {
   if (fg_cluster_cores) fg_sleep_on(FG_CLUSTER_LOCK + 4 * lock);

@@ -10,7 +10,7 @@
 
 #include "hardware.h"
 
-enum { kCommandBytes = 64, kRowBytes = 64, kDataSlot = 0, kTweakSlot = 1, kMostCores = 4 };
+enum { kCommandBytes = 64, kRowBytes = 64, kDataSlot = 0, kTweakSlot = 1 };
 
 static const char kMagic[16] = "fulgurite-net";
 
@@ -37,7 +37,7 @@ typedef struct {
   const void* from;
   void* to;
   uint32_t bits;
-  uint32_t clipped[kMostCores], too_large[kMostCores];
+  uint32_t clipped[FG_MOST_CORES], too_large[FG_MOST_CORES];
 } Conversion;
 
 __attribute__((format(printf, 3, 4))) static int fail(fg_network* net, int error,
@@ -290,7 +290,7 @@ static int put_input(fg_network* net, const fg_network_array* array, const void*
     if (error) return error;
   }
   uint32_t clipped = 0;
-  for (unsigned core = 0; core < kMostCores; ++core) {
+  for (unsigned core = 0; core < FG_MOST_CORES; ++core) {
     clipped += job.clipped[core];
     if (job.too_large[core] || clipped > array->allowed) {
       return fail(net, FG_CLIPPED, "values are not finite, or beyond calibration, in input '%s'",

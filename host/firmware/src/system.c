@@ -34,11 +34,10 @@ static int console_put(char character, FILE* stream) {
   return 0;
 }
 
-static int console_get(FILE* stream) { return (void)stream, _FDEV_EOF; }
+static int nothing_to_get(FILE* stream) { return (void)stream, _FDEV_EOF; }
 
 // NOLINTNEXTLINE(misc-non-copyable-objects): this is how picolibc defines a stream
-static FILE console = FDEV_SETUP_STREAM(console_put, console_get, NULL, _FDEV_SETUP_RW);
-FILE* const stdin = &console;
+static FILE console = FDEV_SETUP_STREAM(console_put, nothing_to_get, NULL, _FDEV_SETUP_RW);
 FILE* const stdout = &console;
 FILE* const stderr = &console;
 

@@ -97,7 +97,7 @@ class RiscvDriver:
         """
         launch = self._launcher(program, arrays, keys, max_cycles, shared_bytes)
         with self._runner.call() as call:
-            return launch(call).wait(MOST_CYCLES)  # the hardware holds it to its own limit
+            return launch(call, False).wait(MOST_CYCLES)  # the hardware holds it to its own limit
 
     @scope
     def start(
@@ -113,7 +113,7 @@ class RiscvDriver:
         Arrays are copied back only by the process's `wait`. No driver can be called in the block.
         """
         launch = self._launcher(program, arrays, keys, max_cycles, shared_bytes)
-        with self._runner.call() as call, closing(launch(call)) as process:
+        with self._runner.call() as call, closing(launch(call, True)) as process:
             yield process
 
     def _launcher(
@@ -123,7 +123,7 @@ class RiscvDriver:
         keys: Sequence[Any],
         max_cycles: int,
         shared_bytes: int,
-    ) -> Callable[[Call], Process]:
+    ) -> Callable[[Call, bool], Process]:
         """Checks everything before the overlay is touched."""
         max_cycles = integer_within(max_cycles, "max_cycles", 1, MOST_CYCLES)
         shared_bytes = integer_within(shared_bytes, "shared_bytes", 0, _MOST_SHARED_BYTES)
@@ -134,7 +134,7 @@ class RiscvDriver:
         program = program if isinstance(program, Program) else self._read(_file(program))
         image = program.image(self._memory_bytes)
 
-        def launch(call: Call) -> Process:
+        def launch(call: Call, host_may_write: bool) -> Process:
             arguments.share(call, shared_bytes)
             call.stop_more = partial(self._stop, call)
             self._check_release(arguments.window())
@@ -143,7 +143,8 @@ class RiscvDriver:
             for key in checked_keys:
                 key.load(call)
             self._core.load(*image)
-            self._core.load(Region.MEMORY + self._memory_bytes - BOOT_BYTES, arguments.boot_block())
+            boot = arguments.boot_block(host_may_write)
+            self._core.load(Region.MEMORY + self._memory_bytes - BOOT_BYTES, boot)
             self._core.start(program.entry, arguments.window(), max_cycles)
             finish = partial(self._finish, call, program, arguments, writes, perf_counter())
             return Process(self._core, self._runner.timeout, finish)

@@ -55,10 +55,11 @@ class Arguments:
         ends = [at + max(buffer.size, 1) for at, buffer in zip(starts, self._buffers, strict=True)]
         return range(min(starts), max(ends))
 
-    def boot_block(self) -> bytes:
+    def boot_block(self, host_may_write: bool) -> bytes:
         """`Boot` of firmware/src/core.c."""
         places = [(int(buffer.device_address), buffer.size) for buffer in self._buffers]
-        return b"".join(struct.pack("<2I", *pair) for pair in [(len(self._views), 0), *places])
+        pairs = (len(self._views), host_may_write), *places
+        return b"".join(struct.pack("<2I", *pair) for pair in pairs)
 
     def collect(self, *, copy_back: bool) -> None:
         for view, buffer in zip(self._views, self._buffers[1:], strict=True):
