@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fulgurite.design.overlays import configure
+from fulgurite.drivers.riscv import EXAMPLES
 from fulgurite.overlay import simulate
 from fulgurite.sim.build import build_native
 from fulgurite.verify.dice import Dice
@@ -109,11 +110,17 @@ def test_the_same_program_runs_on_one_core(overlay, run_team):
     assert run_team(work, on=overlay("riscv")).stdout == "0 of 1"
 
 
-def test_three_cores_work_and_fail_without_any_engine():
-    design = configure("cluster", engines=["cluster"], cores=3)
-    three = simulate(design, build_native(design), "native")
-    CHECKS.exercise(three, np.random.default_rng(0), True)
-    assert fail(three, 0, 2).core == 2
+@pytest.mark.parametrize("cores", [1, 3])
+def test_fewer_cores_work_and_fail_without_any_engine(cores):
+    design = configure("cluster", engines=["cluster"], cores=cores)
+    fewer = simulate(design, build_native(design), "native")
+    CHECKS.exercise(fewer, np.random.default_rng(0), True)
+    assert fail(fewer, 0, cores - 1).core == cores - 1
+
+
+def test_a_program_does_not_depend_on_where_the_package_lies(ol):
+    elf = ol.cpu.compile(EXAMPLES / "overheads.c").elf
+    assert b"\0src/cluster.c\0" in elf
 
 
 @pytest.mark.parametrize(

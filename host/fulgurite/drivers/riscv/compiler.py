@@ -34,7 +34,9 @@ _ALIGNMENT_OFFSET = 32  # of sh_addralign, in a 32-bit section header
 
 def _cc(*arguments: str | Path, what: str) -> None:
     includes = f"-I{FIRMWARE / 'include'}", *picolibc.include_flags()
-    zig.run("cc", *_FLAGS, *includes, *arguments, what=what)
+    # Or an `assert` would hold the package's path, whose length moves data and so cycles.
+    relative = f"-fmacro-prefix-map={FIRMWARE}/="
+    zig.run("cc", *_FLAGS, *includes, relative, *arguments, what=what)
 
 
 def _library() -> Path:
