@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..applications.classification import IMAGENET_MEAN, IMAGENET_STD
 from ..errors import SimulationError
 from ..network import Network
 from ..network.graph import Array
 from ..overlay import Overlay
 from ..verify.measurement import Measurement
-from .data import public_file
+from . import cifar
 
 _KEY = bytes(range(32))
 _CALIBRATION = 8
@@ -69,9 +68,8 @@ def run(
 
 
 def resnet20(overlay: Overlay) -> list[Measurement]:
-    pixels = np.load(public_file("cifar10/test-images.npz"))["images"][: _CALIBRATION + 1]
-    images = ((pixels / 255 - IMAGENET_MEAN) / IMAGENET_STD).transpose(0, 3, 1, 2).astype("f4")
-    network = Network.from_onnx(public_file("cifar10/resnet20.onnx"), 8, images[1:])
+    images = cifar.images(_CALIBRATION + 1)
+    network = Network.from_onnx(cifar.resnet20(), 8, images[1:])
     expected, by_python = network.run(overlay, images[:1], _KEY), overlay.last_run.cycles
     with tempfile.TemporaryDirectory(prefix="fulgurite-") as folder:
         network.export(folder, overlay, shapes=[images.shape[1:]], key=_KEY)

@@ -11,9 +11,8 @@ from ..overlay import Overlay
 from ..tax.rivalry import require_agreement
 from ..verify import oracles
 from ..verify.measurement import Measurement
-from . import photographs
+from . import cifar, photographs
 from .calls import host_share
-from .data import public_file
 
 _KEY = bytes(range(32))
 _CALIBRATING = 8
@@ -36,10 +35,8 @@ def conv2d(overlay: Overlay) -> Iterator[Measurement]:
 
 
 def resnet20(overlay: Overlay) -> Iterator[Measurement]:
-    pixels = np.load(public_file("cifar10/test-images.npz"))["images"][: _CALIBRATING + 1]
-    images = ((pixels / 255 - IMAGENET_MEAN) / IMAGENET_STD).transpose(0, 3, 1, 2)
-    images = np.ascontiguousarray(images, np.float32)
-    network = Network.from_onnx(public_file("cifar10/resnet20.onnx"), 8, images[1:])
+    images = cifar.images(_CALIBRATING + 1)
+    network = Network.from_onnx(cifar.resnet20(), 8, images[1:])
     work, run = "ResNet-20 on one image, 8-bit weights", partial(network.run, overlay, images[:1])
     require_agreement(np.array_equal(run(_KEY), network.emulate(images[:1])), "the host's model")
     yield host_share(overlay, work, run, None)

@@ -9,13 +9,13 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from ..applications.classification import IMAGENET_MEAN, IMAGENET_STD, prepare, sample_photographs
+from ..applications.classification import prepare, sample_photographs
 from ..errors import SimulationError
 from ..network import Network
 from ..network.resnet import resnet18
 from ..overlay import Overlay
 from ..verify.measurement import Measurement
-from .data import public_file
+from . import cifar
 from .onnx_runtime import Array, outputs
 
 _OVERLAY, _BOARD = "vision", "pynq-z2"
@@ -23,7 +23,6 @@ _KEY = bytes(range(32))  # AES-128, as Fulmine's
 _SIDE = 224
 _AGREEMENT = {16: 98, 8: 96, 4: None}
 _HELD_OUT = 20
-_RESNET20 = "cifar10/resnet20.onnx"
 _RESNET20_MACS_A_PIXEL = 39_600  # of its input; the last layer's 640 are left out
 _PHOTOGRAPHS = "cat", "coffee"  # the other samples calibrate
 
@@ -44,9 +43,7 @@ def _with_copies(images: Array) -> Array:
 
 
 def resnet20_agreement(overlay: Overlay) -> list[Measurement]:
-    model = public_file(_RESNET20)
-    pixels = np.load(public_file("cifar10/test-images.npz"))["images"]
-    images = ((pixels / 255 - IMAGENET_MEAN) / IMAGENET_STD).transpose(0, 3, 1, 2).astype("f4")
+    model, images = cifar.resnet20(), cifar.images()
     calibration, held_out = _with_copies(images[:-_HELD_OUT]), _with_copies(images[-_HELD_OUT:])
     expected = outputs(onnx.load(model), held_out).argmax(axis=1)
     rows = []
@@ -82,7 +79,7 @@ def resnet18_agreement(overlay: Overlay) -> list[Measurement]:
 
 
 def resnet20_speed(overlay: Overlay) -> list[Measurement]:
-    model, work = public_file(_RESNET20), "ResNet-20, 224×224, encrypted, 16-bit weights"
+    model, work = cifar.resnet20(), "ResNet-20, 224×224, encrypted, 16-bit weights"
     images = prepare([*sample_photographs().values()][:3], _SIDE)
     network, expected = (
         Network.from_onnx(model, 16, images[1:]),

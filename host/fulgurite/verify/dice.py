@@ -55,6 +55,13 @@ class Dice:
 Trial = Callable[[Overlay, Dice], Answer]
 
 
+def with_extremes(rng: np.random.Generator, bits: int, *shape: int) -> NDArray[np.int64]:
+    """Signed numbers, of which a fifth are at an end of the range."""
+    low, high = -(1 << bits - 1), 1 << bits - 1
+    extremes = rng.choice([low, high - 1], shape)
+    return np.where(rng.random(shape) < 0.2, extremes, rng.integers(low, high, shape))
+
+
 def at_any_address(
     overlay: Overlay, dice: Dice, name: str, call: Callable[..., Any], data: bytes, expected: bytes
 ) -> Answer:

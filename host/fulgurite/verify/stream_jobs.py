@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..flows.streams import Job, Kernel
 from . import oracles
+from .dice import with_extremes
 
 
 def beats(data: bytes, beat_bytes: int = 8) -> list[int]:
@@ -89,11 +91,7 @@ def conv2d(
     relu: bool = False,
 ) -> Kernel:
     rng, widest = np.random.default_rng([channels, bits]), 8
-
-    def signed(width: int, *shape: int) -> NDArray[np.int64]:
-        low, high = -(1 << width - 1), 1 << width - 1
-        extremes = rng.choice([low, high - 1], shape)
-        return np.where(rng.random(shape) < 0.2, extremes, rng.integers(low, high, shape))
+    signed = partial(with_extremes, rng)
 
     def job(height: int, width: int, count: int) -> Job:
         x, w = (

@@ -1,19 +1,18 @@
 """Filters and images for the block `conv2d`, with results from NumPy's exact integers."""
 
 from collections.abc import Mapping
+from functools import partial
 from random import Random
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...blocks import Conv2d
 from ...design.blocks.conv2d import MAX_HEIGHT, Layer
 from ...layouts import ip
 from .. import oracles
+from ..dice import with_extremes
 from . import BlockChecks, Rate
-from .script import Script
-
-_REFUSED = b"\0"
+from .script import REFUSED, Script
 
 
 class _Traffic:
@@ -21,13 +20,7 @@ class _Traffic:
         self.layer, self.block = Layer(**parameters), Conv2d(**parameters)
         self.script, self._rng = Script(), np.random.default_rng(dice.getrandbits(32))
         self._size, self._relu = (0, 0), False
-
-    def _signed(self, bits: int, *shape: int) -> NDArray[np.int64]:
-        low, high = -(1 << bits - 1), 1 << bits - 1
-        extremes = self._rng.choice([low, high - 1], shape)
-        return np.where(
-            self._rng.random(shape) < 0.2, extremes, self._rng.integers(low, high, shape)
-        )
+        self._signed = partial(with_extremes, self._rng)
 
     def new_filters(self) -> bytes:
         layer = self.layer
@@ -82,7 +75,7 @@ def _script(parameters: Mapping[str, int], dice: Random) -> Script:
     script, layer = traffic.script, traffic.layer
 
     def expect_refusal(*errors: str) -> None:
-        script.spoil(bytes(16), _REFUSED)
+        script.spoil(bytes(16), REFUSED)
         script.errors("settings", *errors)
 
     script.note("an image before any filters")

@@ -9,11 +9,10 @@ from ...drivers.ntt.primes import smallest_root
 from ...layouts import ip
 from .. import oracles
 from . import BlockChecks, Rate
-from .script import Script
+from .script import REFUSED, Script
 
 _SMALL = 65_537
 _LARGE = {30: 1073479681, 60: 1152921504606584833}  # all three are 1 modulo 2^16
-_REFUSED = b"\0"
 _BATCH = 8
 
 
@@ -55,7 +54,7 @@ def _script(parameters: Mapping[str, int], dice: Random) -> Script:
     for q, root in ((0, 0), (_SMALL + traffic.degree, 3), (_SMALL, _SMALL)):
         script.write(ip.MODULUS, q)
         script.write(ip.ROOT, root)
-        script.spoil(bytes(32), _REFUSED)
+        script.spoil(bytes(32), REFUSED)
         script.errors("settings")
 
     script.note("polynomials with no gap between them, among a short and a long one")

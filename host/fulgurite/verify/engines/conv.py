@@ -14,7 +14,7 @@ from ...overlay import Overlay
 from .. import oracles
 from ..answer import Answer
 from ..checks import Checks
-from ..dice import Dice
+from ..dice import Dice, with_extremes
 from ..expect import expect_equal, expect_fault, expect_stop, run_list
 from .conv_layers import layers_answer
 
@@ -49,9 +49,7 @@ def answers(overlay: Overlay) -> Iterator[Answer]:
 
 
 def _tensor(rng: np.random.Generator, *shape: int) -> NDArray[np.int16]:
-    extremes = rng.choice([-32768, 32767], shape)
-    values = np.where(rng.random(shape) < 0.2, extremes, rng.integers(-32768, 32768, shape))
-    return values.astype(np.int16)
+    return with_extremes(rng, 16, *shape).astype(np.int16)
 
 
 def _convolve(
