@@ -12,7 +12,7 @@ from fulgurite.design.overlays import boards_of, configure, overlay_names
 from fulgurite.flows import programs
 from fulgurite.flows.amd.folder import design_fingerprint
 from fulgurite.report import headlines, plan, store, tables
-from fulgurite.verify import random_calls
+from fulgurite.verify import Measurement, random_calls
 
 FIGURES = {figure.key: figure for figure in plan.figures()}
 CLOCK = {"digest": "same", "mhz": 70, "seed": 1, "routed": True, "tools": {}}
@@ -199,3 +199,9 @@ def test_the_long_random_runs_counts_are_shown(scratch):
 def test_an_unknown_figure_is_refused(capsys):
     assert main(["report", "--measure", "power"]) == 1
     assert "no figure starts with 'power'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("value", "met"), [(1, False), (2, True), (3, True), (4, False)])
+def test_a_measurement_with_two_bounds_must_keep_both(value, met):
+    row = Measurement("work", "crypto", "pynq-z2", value, "cycles", 0, at_most=3, at_least=2)
+    assert row.met is met

@@ -6,6 +6,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from nist import vectors
 
 from fulgurite.benchmarks.riscv import COUPLINGS, Trial, time_calls
+from fulgurite.errors import SimulationError
 
 PLACES = ("apart", "in place", "from DDR", "to DDR")
 UNROLLED = {"board": "kv260", "core_aes_stages": 14}
@@ -117,6 +118,15 @@ def test_published_vectors_of_xts_and_ctr(ol, library, effort):
     calls = [library.Call(w, "FG_DMA", len(key), text, key, iv) for w, key, iv, text, _ in rows]
     assert len(calls) >= 85
     assert [call.result for call in library(ol).run(calls)] == [row[-1] for row in rows]
+
+
+@pytest.mark.parametrize("work", ["encrypt", "decrypt"])
+def test_the_benchmark_refuses_to_time_a_wrong_result(ol, monkeypatch, work):
+    trials = [Trial(work, "FG_DMA", 128, 32)]
+    assert len(time_calls(ol, trials)) == 1
+    monkeypatch.setattr("fulgurite.benchmarks.riscv._WORKS", ("", "decrypt", "encrypt"))
+    with pytest.raises(SimulationError, match="wrong result"):
+        time_calls(ol, trials)
 
 
 def test_xts_and_ctr_take_at_most_a_cycle_a_byte(ol):

@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from cryptography.hazmat.primitives.ciphers import modes
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from ..drivers.riscv import EXAMPLES
 from ..errors import SimulationError
@@ -66,6 +66,8 @@ def _expected(trial: Trial, key: bytes, data: bytes) -> bytes | None:
         return hashlib.sha3_256(data).digest()
     known = {"encrypt": modes.ECB(), "CTR": modes.CTR(bytes(16)), "XTS": modes.XTS(bytes(16))}
     key = key[: trial.key_bits // (4 if trial.work == "XTS" else 8)]
+    if trial.work == "decrypt":
+        return bytes(Cipher(algorithms.AES(key), modes.ECB()).decryptor().update(data))
     return oracles.aes_encrypt(key, known[trial.work], data) if trial.work in known else None
 
 

@@ -20,9 +20,10 @@ class Measurement:
 
     @property
     def met(self) -> bool | None:
-        if self.at_most is not None:
-            return self.value <= self.at_most
-        return None if self.at_least is None else self.value >= self.at_least
+        if self.at_most is None and self.at_least is None:
+            return None
+        below = self.at_most is None or self.value <= self.at_most
+        return below and (self.at_least is None or self.value >= self.at_least)
 
 
 Jobs = dict[str, Callable[[], list[Measurement]]]

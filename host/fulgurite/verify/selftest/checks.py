@@ -106,7 +106,7 @@ def _energy(overlay: Overlay, engine: str, rail: str) -> _Checks:
     """One call over and over. A benchmark would not do: it is mostly the host's checking."""
 
     def check(job: Rivalry, outcome: Outcome) -> None:
-        size = job.sizes[-2]  # the largest that every overlay takes
+        size = job.sizes[-2:][0]  # the last but one, the largest that every overlay takes
         call, _ = job.prepare(overlay, size)
         split = tax.measure(overlay, call, rail=rail)
         values = f"{job.title}, {size:,} {job.unit}", split.joules, "J a call", split.cycles, None
