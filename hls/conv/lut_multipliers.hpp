@@ -1,9 +1,9 @@
 // The same dots by distributed arithmetic, for the slices that get no DSP blocks.
 //
 // A dot is two *chains*, each of four bytes with four nibbles. A step takes one bit of two nibbles,
-// and subtracts the bytes whose bit is set, from a start of all ones. Choosing and subtracting
-// share one LUT a bit. Adding would not do: synthesis may swap an adder's operands, and the carry
-// chain then needs the choice in a LUT of its own.
+// and adds the bytes whose bit is set. Choosing and adding share one LUT a bit, as long as the
+// carry chain's other input is the old sum. Synthesis takes the narrower operand for that, so the
+// top bits of the old sum join the bytes.
 #pragma once
 
 #include <type_traits>
@@ -26,7 +26,7 @@ class LutMultipliers {
 
   void tick(const Operands& in, bool narrow) {
     join(narrow);
-    subtract_from(std::integral_constant<int, kSteps - 1>());
+    add_from(std::integral_constant<int, kSteps - 1>());
     shift_in(digits_, digits_of(in, narrow));
   }
 
@@ -59,44 +59,49 @@ class LutMultipliers {
     return digits;
   }
 
-  // Of the most that has been subtracted after a step. The bits above them are ones.
-  static constexpr int width_after(int step) {
-    return bits_for(510ULL * (((2 + (step & 1) + 1) << (step / 2)) - 2));
+  // One pair after the other, each from its top bit down. So a sum reaches above what is added.
+  static constexpr int pair_of(int step) { return step / 4; }
+  static constexpr int bit_of(int step) { return 3 - step % 4; }
+
+  // The bits that a sum can have after a step, and none before the first.
+  static constexpr std::uint32_t bits_after(int step) {
+    if (step < 0) return 0;
+    const unsigned most = 510U * (15 * pair_of(step) + 16 - (1 << bit_of(step)));
+    return low_mask(bits_for(most)) & ~low_mask(pair_of(step) == 0 ? bit_of(step) : 0);
   }
 
   // From that step down, so that each sees the one before it as it was.
   template <int Step>
-  void subtract_from(std::integral_constant<int, Step> /*step*/) {
-    subtract<Step, 0, 0>();
-    subtract<Step, 0, 1>();
-    subtract<Step, 1, 0>();
-    subtract<Step, 1, 1>();
-    subtract_from(std::integral_constant<int, Step - 1>());
+  void add_from(std::integral_constant<int, Step> /*step*/) {
+    add<Step, 0, 0>();
+    add<Step, 0, 1>();
+    add<Step, 1, 0>();
+    add<Step, 1, 1>();
+    add_from(std::integral_constant<int, Step - 1>());
   }
-  static void subtract_from(std::integral_constant<int, -1> /*none*/) {}
+  static void add_from(std::integral_constant<int, -1> /*none*/) {}
 
   template <int Step, int Chain, int Cascade>
-  void subtract() {
-    constexpr int kBit = Step / 2;
-    constexpr int kPair = Step % 2;
-    constexpr std::uint32_t kOnes = ~0U << width_after(Step == 0 ? 0 : Step - 1);
-    constexpr std::uint64_t kKept = low_mask(width_after(Step));
+  void add() {
+    constexpr int kBit = bit_of(Step);
+    constexpr int kPair = pair_of(Step);
+    constexpr std::uint32_t kBefore = bits_after(Step - 1);
+    constexpr std::uint32_t kAfter = bits_after(Step);
+    constexpr std::uint32_t kAbove = ~0U << (kBit + 9);
     const Digits& due = digits_[Step];
     const std::uint32_t a = byte_of(due.bytes[Cascade], 4 * kPair + Chain);
     const std::uint32_t b = byte_of(due.bytes[Cascade], 4 * kPair + 2 + Chain);
     const Bits<9> both(due.pair_sums[Cascade] >> (9 * (2 * kPair + Chain)));
     for (int column = 2 * Cascade; column < 2 * Cascade + 2; ++column) {
       const std::uint32_t nibbles = lane_of(due.nibbles[Chain], column) >> (8 * kPair + kBit);
-      const std::uint32_t subset = subset_sum(nibbles, 0, 4, a, b, both);
-      const std::uint32_t before = rests_[Step == 0 ? 0 : Step - 1][Chain][column] | kOnes;
-      rests_[Step][Chain][column] = (Step == 0 ? ~subset : before - (subset << kBit)) & kKept;
+      const std::uint32_t subset = subset_sum(nibbles, 0, 4, a, b, both) << kBit;
+      const std::uint32_t before = sums_[Step == 0 ? 0 : Step - 1][Chain][column] & kBefore;
+      sums_[Step][Chain][column] = ((before & ~kAbove) + ((before & kAbove) | subset)) & kAfter;
     }
   }
 
   void join(bool narrow) {
-    const auto sum = [this](int chain, int column) {
-      return +Bits<kChainBits>(~rests_.back()[chain][column]);
-    };
+    const auto sum = [this](int chain, int column) { return +sums_.back()[chain][column]; };
     for (int i = 0; i < 2; ++i) {
       const std::uint32_t low = sum(1, 2 * i + 1);
       const std::uint32_t high = sum(1, 2 * i);
@@ -106,7 +111,7 @@ class LutMultipliers {
   }
 
   std::array<Digits, kSteps> digits_;
-  std::array<std::array<std::array<Bits<kChainBits>, 4>, 2>, kSteps> rests_;
+  std::array<std::array<std::array<Bits<kChainBits>, 4>, 2>, kSteps> sums_;
   std::array<Bits<kDotBits>, 2> low_;
   std::array<Bits<kDotBits + 4>, 2> high_;
 };
