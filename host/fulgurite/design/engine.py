@@ -3,6 +3,7 @@
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,14 @@ from ..layouts.base import Command
 from .socket import Parameters, Socket
 
 CORE = "riscv"  # the engine that the parameter `core` adds to any overlay
-CLUSTER = "cluster"  # the one that adds more cores to it
+
+
+class Stage(Enum):
+    """How much of the platform an engine finds when it is wired. It can wrap only what is there."""
+
+    DMA = auto()  # the engine may still ask for ports, keys and a channel
+    MEMORIES = auto()  # with the AXI master's and the scratchpad's wires
+    CONTROL = auto()  # with the queue and the key slots: all of it
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,7 @@ class Engine:
         options: Parameters that switch a part on, each with the commands that it adds. One that
             is not set stays out of `parameters`, and so leaves no trace in the logic.
         needs: The engines that an overlay's file must list with it.
+        stage: When it is wired. Only an engine that wraps a part of the platform has to wait.
         cost: Takes the parameters and gives a `Cost`, for `fulgurite fit`.
         checks: A `fulgurite.verify.Checks`, for the self-test, random calls and co-simulation.
         benchmarks: A `fulgurite.verify.Benchmarks`, for the self-test, sweeps and reports.
@@ -66,6 +75,7 @@ class Engine:
     parameters: Mapping[str, int] = field(default_factory=dict)
     options: Mapping[str, tuple[type[Command], ...]] = field(default_factory=dict)
     needs: tuple[str, ...] = ()
+    stage: Stage = Stage.DMA
     cost: Callable[[Parameters], Cost] | None = None
     checks: Any = None
     benchmarks: Any = None

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import FulguriteError
 from ..layouts.platform import Unit
 from .boards import DEFAULT_BOARD, Board, read_board
-from .engine import CLUSTER, CORE, Engine
+from .engine import CORE, Engine
 from .engines import built_in, in_folder
 from .files import Named
 from .netlist import Netlist, Ram
@@ -71,7 +71,8 @@ def configure(
 ) -> Design:
     """`name` is an overlay's name, file or folder, then `+FOLDER` for each engine to add to it.
 
-    `engines` keeps only some of the overlay's engines; `()` leaves the bare platform.
+    `engines` keeps only some of the overlay's engines, with those that they need; `()` leaves the
+    bare platform.
     """
     base, folders = split(name)
     recipe, target = Recipe.read(base), read_board(board)
@@ -99,9 +100,9 @@ def configure(
 
     if not set(engines or ()) <= set(offered):
         raise ValueError(f"{title} has only these engines: {', '.join(offered)}")
-    if engines and CLUSTER in engines:
-        engines = [*engines, CORE]  # its first core
-    kept = [engine for key, engine in offered.items() if engines is None or key in engines]
+    chosen = offered if engines is None else engines
+    needed = {name for key in chosen for name in (key, *offered[key].needs)}
+    kept = [engine for key, engine in offered.items() if key in needed]
     spec = "+".join([recipe.file.spec, *(str(engine.folder) for engine in added)])
     own = recipe.file.own or target.file.own
     empty = Design(title, target, (), {}, 0, Netlist(), {}, {}, spec, own, stated, defaults)

@@ -9,7 +9,7 @@ from ..layouts.dma import Copy
 from ..layouts.platform import STATUS, Unit
 from ..layouts.scratchpad import Wipe
 from . import nameplate
-from .engine import CLUSTER, CORE, ClockCheck, Engine
+from .engine import ClockCheck, Engine, Stage
 from .netlist import Netlist
 from .sharing import share_cipher_ports, share_scratchpad
 from .socket import CLEAR, IDLE, Parameters, Requests, Socket
@@ -61,28 +61,24 @@ def build_netlist(
 
     platform = Socket(GROUP, parameters, Netlist(), None, None, Requests())
 
-    def plug_in(engine: Engine) -> None:
-        name = engine.name
-        engine.wire(replace(platform, name=name, unit=units.get(name), folder=engine.folder))
+    def plug_in(stage: Stage) -> None:
+        for engine in engines:
+            if engine.stage is stage:
+                unit = units.get(engine.name)
+                engine.wire(replace(platform, name=engine.name, unit=unit, folder=engine.folder))
 
     _wire_control(platform)
     _add_bus(platform)
     _add_dma(platform)
     platform.fault("scratchpad.fault")
-    for engine in engines:
-        if engine.name not in (CORE, CLUSTER):
-            plug_in(engine)
+    plug_in(Stage.DMA)
     _join_dma_to_memories(platform)
     _add_scratchpad(platform)
     share_scratchpad(platform)
     share_cipher_ports(platform)
-    for engine in engines:
-        if engine.name == CORE:  # last, as it wraps the master with all its wires
-            plug_in(engine)
+    plug_in(Stage.MEMORIES)
     _add_control(platform, engines, units)
-    for engine in engines:
-        if engine.name == CLUSTER:  # it wraps the queue
-            plug_in(engine)
+    plug_in(Stage.CONTROL)
     return platform.net, platform.requests.private_bytes
 
 

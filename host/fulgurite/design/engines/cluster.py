@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from ..engine import CORE, ClockCheck, Cost, Engine
+from ..engine import CORE, ClockCheck, Cost, Engine, Stage
 from ..netlist import Netlist
 from ..platform import UNITS, banks_for
 from ..socket import CLEAR, IDLE, Parameters, Socket
@@ -129,6 +129,7 @@ def _cost(parameters: Parameters) -> Cost:
 ENGINE = Engine(
     wire=_wire,
     needs=(CORE,),
+    stage=Stage.CONTROL,
     parameters={"cores": MOST_CORES},
     cost=_cost,
     driver=None,

@@ -180,7 +180,7 @@ def _cost(parameters: Parameters) -> Cost:
     slices = pixels * TILES * scalers
     on_dsps = min(parameters["conv_dsps"] // _SLICE_DSPS, slices)
     return Cost(
-        lut=3000 + 700 * pixels + 1200 * scalers + 250 * on_dsps + 800 * (slices - on_dsps),
+        lut=3000 + 700 * pixels + 1200 * scalers + 250 * on_dsps + 625 * (slices - on_dsps),
         dsp=_SLICE_DSPS * on_dsps + _SCALER_DSPS * scalers + _WALKER_DSPS,
     )
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ...layouts.riscv import CORE_FEATURES
-from ..engine import ClockCheck, Cost, Engine
+from ..engine import ClockCheck, Cost, Engine, Stage
 from ..netlist import Netlist, ThirdParty
 from ..socket import IDLE, Parameters, Socket
 from .riscv_coprocessor import GROUP as COPROCESSOR
@@ -129,6 +129,7 @@ _SMALLEST = {"core_aes_stages": 1, "core_keccak": 0}
 
 ENGINE = Engine(
     wire=_wire,
+    stage=Stage.MEMORIES,
     cost=_cost,
     driver="fulgurite.drivers.riscv:RiscvDriver",
     checks="fulgurite.verify.engines.riscv:CHECKS",
