@@ -44,6 +44,27 @@ def test_integers_stay_integers(ol, models):
     assert np.array_equal(found, expected)
 
 
+@pytest.mark.parametrize(
+    "after",
+    [
+        "y = CumSum(c, zero)",
+        "y = CumSum <reverse = 1> (c, zero)",
+        "p = Softmax <axis = 1> (c) m = ReduceMean <axes = [0]> (p) y = Sub(p, m)",
+        "f = Reshape(c, frames) o = RNN <hidden_size = 2> (f, into, around) y = Identity(o)",
+        "s = Shape(c) n = Gather(s, zero) t = Range(zero, n, one) u = Cast <to = 1> (t)"
+        " places = Reshape(u, column) y = Add(c, places)",
+    ],
+)
+@pytest.mark.parametrize("count", [1, 5])
+def test_an_image_may_depend_on_those_around_it_or_on_its_place(models, after, count):
+    constants = {"w": (4, 3, 1, 1), "into": (1, 2, 80), "around": (1, 2, 2)}
+    constants |= {"zero": 0, "one": 1, "frames": [0, 1, -1], "column": [-1, 1, 1, 1]}
+    model = models.make(f"c = Conv(x, w) {after}", ["n", 3, 4, 5], constants)
+    images = models.images(5, 3, 4, 5)
+    found = Network.from_onnx(model, 16, images).emulate(images[:count])
+    assert np.allclose(found, models.oracle(model, images[:count])[0], atol=0.005)
+
+
 def test_a_fixed_batch_that_is_mixed_must_be_whole(ol, models):
     model, network = network_of(models, "y = Softmax <axis = 0> (c)", batch=2)
     images = models.images(3, 3, 4, 5)

@@ -16,7 +16,7 @@ _SIZED_BY_VALUES = "Compress", "NonMaxSuppression", "NonZero", "Unique"
 class OnHost(NamedTuple):
     """A value that the host computes."""
 
-    samples: tuple[Array, ...]  # two batches with only their first image alike; none if unknowable
+    samples: tuple[Array, ...]  # as `Tail.samples` gives them; none if unknowable
     cause: str  # why it is not on chip
 
 
@@ -46,9 +46,17 @@ class Tail:
         return self.samples(value.shape, value.code.dtype if value.code else "float32")
 
     def samples(self, shape: Shape, dtype: str) -> tuple[Array, ...]:
+        """Two batches that share one image, which is first in one and last in the other.
+
+        The other images differ by more than an offset, which a Softmax would hide.
+        """
         rng = np.random.default_rng(len(self.views))
-        first = rng.random(tuple(checked_shape((self.batch, *shape))), np.float32).astype(dtype)
-        return first, np.concatenate([first[:1], first[1:] + 1]).astype(dtype)
+        first = rng.random(tuple(checked_shape((self.batch, *shape))), np.float32)
+        others = 2 - first[1:]
+        if dtype != "float32":  # 0 and 1 will do as an index, or as a truth value
+            first = np.rint(first)
+            others = 1 - first[1:]
+        return first.astype(dtype), np.concatenate([others, first[:1]]).astype(dtype)
 
     def add(self, node: Node, inputs: Sequence[Sequence[Array | None]], cause: str) -> list[OnHost]:
         self.nodes.append(node)
@@ -63,8 +71,9 @@ class Tail:
         if isinstance(value, View):
             self.views[name] = value
         elif value.samples and value.samples[0].shape[:1] == (self.batch,):
-            one, other = value.samples
-            self.joint |= not np.allclose(one[0], other[0], equal_nan=True)
+            one, other = (each.astype(np.float64) for each in value.samples)
+            rounding = 1e-5 * np.abs(one[np.isfinite(one)]).max(initial=0)
+            self.joint |= not np.allclose(one[0], other[-1], atol=rounding, equal_nan=True)
         else:
             self.joint = True
 
