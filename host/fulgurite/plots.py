@@ -4,8 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
+
+from ._util.extras import needed_for
+
+with needed_for("drawing", "demo"):
+    from matplotlib.figure import Figure
 
 __all__ = ["as_picture", "curves", "gallery"]
 

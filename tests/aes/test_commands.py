@@ -28,11 +28,12 @@ def test_a_tile_at_odd_addresses_steps_its_tweak(ol, openssl, noise, tweak, step
     key, data = noise(32), noise(1000)
     shape = {"row_bytes": 45, "rows": 6, "source_stride": 131, "destination_stride": 50}
     with ol.runner.call() as call:
-        slots = XtsKey(key).load(call)
+        data_slot, tweak_slot = call.load(XtsKey(key))
+        keys = {"key_slot": data_slot, "tweak_slot": tweak_slot}
 
         def tile(source, destination):
             places = {"source": source + 3, "destination": destination + 9}
-            yield slots.command(decrypt=False, tweak=tweak, tweak_step=step, **places, **shape)
+            yield Xts(tweak=tweak, tweak_step=step, **keys, **places, **shape)
 
         result = run(call, data, tile)
     expected = bytearray(1000)
@@ -74,8 +75,8 @@ def test_no_command_sees_the_keys_of_the_one_before(ol, openssl, noise):
             yield kind(source=source, destination=destination + 64 * index, row_bytes=64, **fields)
 
     with ol.runner.call() as call:
-        XtsKey(a + b).load(call)
-        XtsKey(c + d).load(call)
+        call.load(XtsKey(a + b))
+        call.load(XtsKey(c + d))
         result = run(call, unit * len(order), commands)
     assert result == b"".join(expected for _, _, expected in order)
 
@@ -110,7 +111,7 @@ def test_a_wrong_command_faults_and_writes_nothing(ol, openssl, noise, kind, fie
     commands = CommandList()
     commands.add(kind(**{"row_bytes": 8192} | places | fields))
     with pytest.raises(HardwareError) as caught, ol.runner.call() as call:
-        XtsKey(noise(32)).load(call)
+        call.load(XtsKey(noise(32)))
         call.load_key(noise(32), KeyKind.AES256)
         call.run(commands)
     assert caught.value.fault == fault

@@ -103,6 +103,12 @@ def test_a_stream_overlaps_too_and_leaves_no_plaintext(ol, noise, overlaps):
     assert not ol.runner.slots.resident
 
 
+def test_a_stream_passes_over_empty_chunks(ol, noise):
+    cipher, data = ol.aes.xts(KEY), noise(600)
+    parts = cipher.encrypt_stream([b"", data[:512], b"", data[512:], b""], 3, 512)
+    assert b"".join(parts) == cipher.encrypt(data, 3, 512)
+
+
 def test_a_stream_refuses_what_it_would_number_wrongly(ol):
     cipher = ol.aes.xts(KEY)
     with pytest.raises(ValueError, match="only the last chunk"):

@@ -8,6 +8,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from fulgurite.commands import CommandList
 from fulgurite.design.overlays import configure
 from fulgurite.drivers.aes import XtsKey
+from fulgurite.layouts.aes import Xts
 
 
 @pytest.mark.slow
@@ -57,7 +58,8 @@ def test_the_stages_wait_for_a_full_writer(overlay, openssl, noise):
     with ol.runner.call() as call:
         result, commands = call.buffer(len(data)), CommandList()
         places = {"source": 0, "source_local": 1, "destination": result.device_address}
-        commands.add(XtsKey(key).load(call).command(decrypt=False, tweak=0, **places, **rows))
+        slots = dict(zip(("key_slot", "tweak_slot"), call.load(XtsKey(key)), strict=True))
+        commands.add(Xts(tweak=0, tweak_step=1, **slots, **places, **rows))
         call.run(commands)
         result.invalidate()
         assert bytes(result) == openssl.xts(key, data, 0, 1000)

@@ -39,6 +39,10 @@ def conv(ol):
         ({"w": np.zeros((1, 2, 17, 1), int)}, ValueError, "sides are at most 16"),
         ({"w": np.zeros((1, 65537, 1, 1), int)}, ValueError, "at most 65,536, not 65,537"),
         ({"weight_bits": 2}, ValueError, "4, 8 or 16"),
+        ({"weight_bits": np.arange(3)}, TypeError, "weight_bits must be an integer, not ndarray"),
+        ({"x": np.ma.masked_equal(X, 0)}, ValueError, "x has masked values"),
+        ({"x": [*np.ma.masked_equal(X, 0)]}, ValueError, "x has masked values"),
+        ({"w": np.ma.masked_equal(W, 0)}, ValueError, "w has masked values"),
         ({"bias": [0, 0]}, ValueError, r"bias must have shape \(3,\)"),
         ({"bias": [0, 0, 2**46 + 1]}, ValueError, "bias has a value outside"),
         ({"bias": [0, 0, -(2**80)]}, ValueError, "bias has a value outside"),
@@ -124,3 +128,11 @@ def test_no_error_quotes_a_weight(conv):
 def test_damaged_fields_are_refused(stored, change, error, message):
     with pytest.raises(error, match=message):
         dataclasses.replace(stored, **change)
+
+
+def test_filters_that_are_in_ddr_do_not_stand_in_for_masked_ones(ol):
+    bias = np.arange(3)
+    expected = ol.conv.conv2d(X, W, bias)
+    assert np.array_equal(ol.conv.conv2d(X, W, np.ma.masked_equal(bias, -1)), expected)
+    with pytest.raises(ValueError, match="bias has masked values"):
+        ol.conv.conv2d(X, W, np.ma.masked_equal(bias, 1))

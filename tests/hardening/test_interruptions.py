@@ -147,6 +147,14 @@ def test_a_timeline_outlives_a_reset(overlay):
         assert timeline.spans[-1].end > timeline.spans[-1].start
 
 
+def test_the_simulator_takes_only_whole_counts(overlay):
+    device = overlay("crypto").device
+    with pytest.raises(ValueError, match="cycles must be a whole number"):
+        device.wait(-1)
+    with pytest.raises(ValueError, match="latency must be a whole number"):
+        device.set_memory(latency=1.5)
+
+
 def test_a_bad_event_is_refused(overlay):
     for arguments in (("brownout",), ("reset", -1)):
         with pytest.raises(ValueError, match=r"brownout|-1"):

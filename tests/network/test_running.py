@@ -181,6 +181,7 @@ def test_bad_arguments_touch_no_hardware(ol, overlay, models, network, images, r
         (images[:0], ValueError, "none 0"),
         (images.astype(np.uint8), TypeError, "floats"),
         (images * np.inf, ValueError, "finite"),
+        (np.ma.masked_less(images, 0), ValueError, "images has masked values"),
         (images * 255, ValueError, "scaled alike"),
     ]:
         with pytest.raises(error, match=cause):

@@ -45,6 +45,11 @@ def test_bad_arguments_never_reach_the_overlay(ol, a, q, error, message):
     assert ol.device.cycle == before
 
 
+def test_masked_coefficients_are_refused(ol):
+    with pytest.raises(ValueError, match="b has masked values"):
+        ol.ntt.add(ZEROS, np.ma.masked_equal(ZEROS, 0), Q)
+
+
 def test_operands_must_match(ol):
     with pytest.raises(ValueError, match="do not match"):
         ol.ntt.multiply(ZEROS, np.zeros(512, int), Q)

@@ -30,7 +30,9 @@ def fingerprint(parts: Iterable[str | Path]) -> str:
 
 def code_fingerprint(parts: Iterable[str | Path]) -> str:
     """Of C++ or Verilog. Comments and layout do not count."""
-    texts = (part.read_text("utf-8") if isinstance(part, Path) else part for part in parts)
+    texts = (
+        part.read_text("utf-8", "replace") if isinstance(part, Path) else part for part in parts
+    )
     bare = (re.sub(r"//[^\n]*|/\*.*?\*/", " ", text, flags=re.DOTALL) for text in texts)
     return fingerprint(" ".join(re.findall(r"\w+|\S", text)) for text in bare)
 

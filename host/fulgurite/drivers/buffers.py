@@ -20,9 +20,15 @@ from .memory import ADDRESS_SPACE, TimedBuffer, flush, invalidate
 Bytes = NDArray[np.uint8]
 MakeCommands = Callable[[int, int, int, int], CommandList]
 
+LINE_BYTES = 16
 # The overlay takes over a millisecond for it, which is well above the Python that a piece costs.
 PIECE_BYTES = 1 << 20
 _LONGEST_ROW = 32 << 20  # a command's row_bytes holds it
+
+
+def in_lines(size: int) -> int:
+    """Rounded up to the DMA's lines."""
+    return size + -size % LINE_BYTES
 
 
 def flat(data: Any, name: str) -> memoryview:

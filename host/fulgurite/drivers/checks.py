@@ -1,8 +1,11 @@
 """Checks of arguments that every driver has."""
 
 import operator
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 
 def integer(value: Any, name: str) -> int:
@@ -19,6 +22,22 @@ def integer_within(value: Any, name: str, low: int, high: int) -> int:
     if not low <= number <= high:
         raise ValueError(f"{name} must be from {low:,} to {high:,}, not {number:,}")
     return number
+
+
+def one_of(value: Any, name: str, allowed: Collection[int]) -> int:
+    number = integer(value, name)
+    if number not in allowed:
+        *others, last = allowed
+        raise ValueError(f"{name} must be {', '.join(map(str, others))} or {last}, not {number}")
+    return number
+
+
+def unmasked(value: Any, name: str) -> NDArray[Any]:
+    """As `np.asarray`, which would take whatever lies under a mask for a real value."""
+    rows = isinstance(value, list | tuple) and value and isinstance(value[0], np.ndarray)
+    if any(map(np.ma.is_masked, value)) if rows else np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked values; the array's `filled(0)` replaces them")
+    return np.asarray(value)
 
 
 def check_nonces_differ(nonces: Iterable[Hashable], worse: str = "") -> None:

@@ -1,6 +1,5 @@
 """Plain transfers: copies in DDR, and a window on the scratchpad."""
 
-import operator
 from typing import Any
 
 from ..commands import CommandList, variable
@@ -8,6 +7,7 @@ from ..layouts.base import Command
 from ..layouts.dma import Copy
 from .buffers import flat, size_of
 from .call import Call
+from .checks import integer, integer_within
 from .plan import Plan
 from .runner import Runner
 from .transform import Job, transform
@@ -73,7 +73,8 @@ class DmaDriver:
 
     def _span(self, offset: int, size: int | None) -> int:
         capacity = self._runner.parameters["scratchpad_kib"] * 1024
-        size = capacity - operator.index(offset) if size is None else operator.index(size)
-        if not 0 <= offset <= offset + size <= capacity:
+        room = capacity - integer_within(offset, "the offset in the scratchpad", 0, capacity)
+        size = room if size is None else integer(size, "size")
+        if not 0 <= size <= room:
             raise ValueError(f"{size} bytes at {offset} are outside the scratchpad's {capacity:,}")
         return size

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Container
 from contextlib import AbstractContextManager
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .._util.scopes import on_exit
 from ..layouts.platform import KeyKind
 from .control import Control
+
+if TYPE_CHECKING:
+    from .runner import Runner
 
 KEY_SLOTS = 4
 
@@ -75,11 +78,7 @@ class KeySlots:
         self.resident.clear()
 
 
-class _Keeper(Protocol):
-    def wipe_if_unheld(self, key: Key) -> None: ...
-
-
-def _releasing(runner: _Keeper, key: Key) -> AbstractContextManager[None]:
+def _releasing(runner: "Runner", key: Key) -> AbstractContextManager[None]:
     released = False
 
     def release() -> None:
@@ -97,7 +96,7 @@ class _Exit:
     def __get__(self, holder: Any, _owner: type) -> Callable[..., Any]:
         if holder is None:  # as ExitStack asks for it
             return lambda holder, *failure: holder.__exit__(*failure)
-        releasing = _releasing(*holder._held)
+        releasing = _releasing(holder._runner, holder._key)
         releasing.__enter__()
         return releasing.__exit__
 
@@ -107,9 +106,9 @@ class Holdable:
 
     __exit__ = _Exit()
 
-    def __init__(self, runner: _Keeper, key: Key) -> None:
-        self._held = runner, key
+    def __init__(self, runner: "Runner", key: Key) -> None:
+        self._runner, self._key = runner, key
 
     def __enter__(self: _Self) -> _Self:
-        self._held[1].holds += 1
+        self._key.holds += 1
         return self

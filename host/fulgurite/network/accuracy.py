@@ -49,22 +49,23 @@ def _compare(images: Images, done: Quantisation, cause: str = "") -> None:
         for at, (step, exact, _) in enumerate(floats.walk(trace, image)):
             run.advance(step)
             if not isinstance(step, Gather):
-                layers[at, step.name] += _squares(ours := run[step.output], exact)
+                layers[at, step.name] += floats.squares(ours := run[step.output], exact)
                 if step.output in wanted:
                     found[step.output], expected[step.output] = ours, exact
         both = [{each: values[each][None] for each in values} for values in (found, expected)]
         for at, each in enumerate(wanted):
-            outputs["chip", at] += _squares(found[each], expected[each])
+            outputs["chip", at] += floats.squares(found[each], expected[each])
         # With fewer bits, a near tie before a Softmax may well go the other way.
         if bits == 16 and not trace.tail.joint:
             ends = zip(*(trace.outputs(maps, image) for maps in both), strict=True)
             for at, (ours, exact) in enumerate(ends):
                 if exact.dtype.kind == "f" and not trace.tail.chooses:
-                    outputs["host", at] += _squares(ours, exact)
+                    outputs["host", at] += floats.squares(ours, exact)
 
     limit = GROSS_ERROR[bits] if done.bits == 16 else _WITH_8_BIT_ACTIVATIONS
-    if (error := max(map(_error, outputs.values()))) > limit:
-        culprit = next((name for (_, name), each in layers.items() if _error(each) > limit), None)
+    if (error := max(map(floats.error, outputs.values()))) > limit:
+        wrong = (name for (_, name), each in layers.items() if floats.error(each) > limit)
+        culprit = next(wrong, None)
         usual = "give it more bits" if bits < 16 else "its values differ too much in size"
         raise ValueError(
             f"quantised, the model is {error:.0%} off on its own calibration images, and at {bits}"
@@ -72,15 +73,3 @@ def _compare(images: Images, done: Quantisation, cause: str = "") -> None:
             + (f"; the error passes that at layer {culprit!r}" if culprit else "")
             + f": {cause or usual}"
         )
-
-
-def _squares(found: Array, expected: Array) -> Array:
-    """Of the error and of the signal, where the float model has one."""
-    defined = np.isfinite(expected)
-    signal = expected[defined].astype(np.float64)
-    return np.array([np.square(found[defined] - signal).sum(), np.square(signal).sum()])
-
-
-def _error(squares: Array) -> float:
-    wrong, whole = squares
-    return float(np.sqrt(wrong / whole)) if whole else float(wrong > 0)

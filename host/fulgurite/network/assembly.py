@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..drivers.conv.checks import MAX_SHIFT
 from ..drivers.conv.graph import MOST_TAPS
 from ..drivers.conv.layers import (
     UNIT_GAIN,
@@ -26,7 +27,6 @@ from .rounding import BIAS_COUNTS, Rounded
 from .scales import OTHER_COUNTS, UNIT_WEIGHT, Scales, naming
 from .steps import Map, Maximum, Piece, Step, Weighted
 
-_MOST_SHIFT = 63
 _MOST_GAIN = 4 * UNIT_GAIN - 1
 
 
@@ -164,7 +164,7 @@ class Assembler:
             )
             other = 0 * steps
         larger = factor * np.maximum(np.abs(slope), 1)
-        shift = np.minimum(np.floor(np.log2(most / UNIT_GAIN / larger)), _MOST_SHIFT)
+        shift = np.minimum(np.floor(np.log2(most / UNIT_GAIN / larger)), MAX_SHIFT)
         if shift.min() < 0:
             raise ValueError("its result is too small beside its terms")
         gain = factor * 2.0**shift * UNIT_GAIN

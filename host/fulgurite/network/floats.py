@@ -57,6 +57,19 @@ def weighted_sums(step: Weighted, piece: Piece, x: Array) -> Array:
     return correlate(x, piece.kernel(step.weights), firsts, piece.rows, piece.columns)
 
 
+def squares(found: Array, expected: Array) -> Array:
+    """Of the error and of the signal, where the float model has one."""
+    defined = np.isfinite(expected)
+    signal = expected[defined].astype(np.float64)
+    return np.array([np.square(found[defined] - signal).sum(), np.square(signal).sum()])
+
+
+def error(sums: Array) -> float:
+    """RMS, over the signal's, from a sum of `squares`."""
+    wrong, whole = sums
+    return float(np.sqrt(wrong / whole)) if whole else float(wrong > 0)
+
+
 def _before_curve(step: Weighted, values: Values) -> Array:
     y: Array = np.empty(step.output.shape, np.float32)
     for piece in step.pieces:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..drivers.checks import unmasked
 from .graph import Array, Batch, Graph, Input, Shape
 
 
@@ -29,7 +30,7 @@ def batch_of(images: Any, graph: Graph, name: str) -> Batch:
 
 
 def _checked(images: Any, source: Input, name: str) -> Array:
-    array = np.asarray(images)
+    array = images if type(images) is np.ndarray else unmasked(images, name)
     if source.dtype == "float32" and array.dtype.kind != "f":
         raise TypeError(f"{name} must be floats, scaled as the model expects, not {array.dtype}")
     if source.dtype != "float32" and array.dtype != source.dtype != array.dtype.name:
@@ -74,14 +75,18 @@ def extremes(array: Array) -> tuple[float, float]:
     return flat.item(flat.argmin()), flat.item(flat.argmax())
 
 
+def _copy(frame: Any) -> Array:
+    return np.array(frame if type(frame) is np.ndarray else unmasked(frame, "a frame"))
+
+
 def frame_of(frame: Any, graph: Graph) -> tuple[Batch, bool]:
     """A copy of it as a batch, and whether it was one image with no axis for the batch."""
     if isinstance(frame, Mapping):
-        frame = {name: np.array(each) for name, each in frame.items()}
+        frame = {name: _copy(each) for name, each in frame.items()}
         first = frame.get(graph.inputs[0].name)
     else:
         several = len(graph.inputs) > 1 and isinstance(frame, (tuple, list))
-        frame = [*map(np.array, frame)] if several else np.array(frame)
+        frame = [*map(_copy, frame)] if several else _copy(frame)
         first = next(iter(frame), None) if several else frame
     bare = first is not None and first.ndim == len(graph.inputs[0].shape) - 1
     if bare and isinstance(frame, dict):
@@ -97,6 +102,8 @@ def calibration_batches(calibration: Any, graph: Graph) -> list[Batch]:
         return []
     if isinstance(calibration, (np.ndarray, Mapping)):
         return [batch_of(calibration, graph, "calibration")]
+    if isinstance(calibration, str) or not np.iterable(calibration):
+        raise TypeError(f"calibration must be arrays of images, not {type(calibration).__name__}")
     batches = [*calibration]
     if not batches:
         raise ValueError("calibration has no images")
@@ -104,5 +111,6 @@ def calibration_batches(calibration: Any, graph: Graph) -> list[Batch]:
         batches = [batches]
     elif not (graph.inputs[1:] or isinstance(batches[0], Mapping)):
         rank = len(graph.inputs[0].shape)
-        batches = [each[None] if each.ndim < rank else each for each in map(np.asarray, batches)]
+        arrays = (unmasked(each, "calibration") for each in batches)
+        batches = [each[None] if each.ndim < rank else each for each in arrays]
     return [batch_of(each, graph, "calibration") for each in batches]

@@ -136,14 +136,12 @@ class Network:
 
     def output_shapes(self, *shapes: Sequence[int]) -> list[Shape]:
         """The shape of each output for one image, given that image's shape for each input."""
-        inputs = self._graph.inputs
-        if len(shapes) != len(inputs):
-            raise ValueError(f"the model has {len(inputs)} inputs, so give as many shapes")
-        traced = self._plan_at(tuple(map(tuple, shapes)), None).trace
+        sizes = sizes_of(shapes, self._graph)
+        traced = self._plan_at(sizes, None).trace
         count = traced.tail.batch
         blank = tuple(
             np.zeros((count, *shape), each.dtype)
-            for shape, each in zip(shapes, inputs, strict=True)
+            for shape, each in zip(sizes, self._graph.inputs, strict=True)
         )
         maps = {each: np.zeros((count, *each.shape), np.float32) for each in traced.results}
         return [output.shape[1:] for output in traced.outputs(maps, blank)]
@@ -186,6 +184,9 @@ class Network:
         for step, spent in zip(plan.owners, np.sum(timed.cycles, axis=0).tolist(), strict=True):
             cycles[step] += spent
         return profile_of(plan, batch, found, [*cycles.values()], overlay.conv.peak_macs, outputs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._graph, self._quantisation)
 
     def __repr__(self) -> str:
         shape = "×".join(str(size or "any") for size in self.input_shape)

@@ -22,6 +22,7 @@ from .steps import Gather, Map, Step, Weighted
 from .trace import Trace
 
 NO_ROOM: Room = frozenset()
+MOST_GROWTH = HEADROOM * (1 + 1e-4)  # of an input, over the largest value of calibration
 _ROOMS_KEPT = 8
 
 
@@ -219,7 +220,7 @@ class Plan:
         for images, usual in zip(batch, self._done.largest, strict=True):
             low, high = extremes(images) if usual else (0, np.inf)
             found.append(max(-low, high))
-            if usual and found[-1] > HEADROOM * usual * (1 + 1e-4):
+            if usual and found[-1] > MOST_GROWTH * usual:
                 raise ValueError(
                     f"the images have values over {HEADROOM} times the largest of calibration:"
                     " are both scaled alike?"

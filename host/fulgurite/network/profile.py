@@ -1,6 +1,5 @@
 """Each layer's precision, error, cycles and utilisation, from a run on the overlay."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -100,16 +99,15 @@ def profile_of(
     for at in range(len(batch[0])):
         for step, expected, _ in floats.walk(plan.trace, [each[at : at + 1] for each in batch]):
             if step in squares:
-                wrong = np.square(found[step.output][at] - expected).sum()
-                squares[step] += wrong, np.square(expected).sum()
+                squares[step] += floats.squares(found[step.output][at], expected)
 
     rows: list[LayerProfile] = []
-    for (step, (wrong, whole)), spent in zip(squares.items(), cycles, strict=True):
+    for (step, sums), spent in zip(squares.items(), cycles, strict=True):
         row = LayerProfile(
             step.name,
             tuple(op for op in step.ops if op not in _CODING) or step.ops,
             on_chip=True,
-            error=math.sqrt(wrong / whole) if whole else float(wrong > 0),
+            error=floats.error(sums),
             cycles=spent,
             output=found[step.output],
             clipped=_beyond_range(plan, step, found[step.output]),

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from ..drivers.checks import one_of
 from ..drivers.conv import checks
 from .accuracy import refuse_gross_error
 from .calibration import Images, Quantisation, round_weights
@@ -29,6 +30,8 @@ _TRIAL_SIDES = 32, 224, 640  # at which a quantised model of any size is looked 
 def quantise(
     graph: Graph, weight_bits: Precision, calibration: Any, activation_bits: int | None = None
 ) -> Quantisation:
+    if activation_bits is not None:
+        activation_bits = one_of(activation_bits, "activation_bits", checks.ACTIVATION_BITS)
     asked = _asked(weight_bits, activation_bits)
     try:
         batches = calibration_batches(calibration, graph)
@@ -72,9 +75,9 @@ def quantise(
 
 
 def _asked(weight_bits: Precision, activation_bits: int | None) -> dict[str, int]:
-    if activation_bits not in (None, 8, 16):
-        raise ValueError(f"activation_bits must be 8 or 16, not {activation_bits!r}")
     by_name = weight_bits if isinstance(weight_bits, Mapping) else {"*": weight_bits}
+    if not all(isinstance(name, str) for name in by_name):
+        raise TypeError("the keys of weight_bits must be layers' names or patterns")
     asked = {
         name: checks.weight_bits(bits) for name, bits in by_name.items() if weight_bits is not None
     }

@@ -55,7 +55,7 @@ class _RefusedError(ValueError):
 
 def save(path: str | os.PathLike[str], graph: Graph, quantisation: Quantisation | Former) -> None:
     target = Path(path).resolve()
-    if target.exists() and not _is_network(target):
+    if target.exists() and not _is_replaceable(target):
         raise FileExistsError(f"{path} is not a saved network, and would be overwritten")
     header = {
         "fulgurite_network": VERSION,
@@ -132,9 +132,11 @@ def _opened(path: Path, name: object) -> Iterator[zipfile.ZipFile]:
         raise ValueError(f"{name} is not a network that Fulgurite saved, or is damaged") from None
 
 
-def _is_network(path: Path) -> bool:
+def _is_replaceable(path: Path) -> bool:
     if not path.is_file():
         return False
+    if not path.stat().st_size:  # as `tempfile` makes them
+        return True
     try:
         with _opened(path, path) as archive:
             return bool(_header(archive)["fulgurite_network"])

@@ -1,6 +1,7 @@
 """A simulated overlay as a pynq device: registers, buffers, and the knobs of its memory model."""
 
 import math
+import numbers
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ _REGISTER_WINDOW = 0x1_0000
 _POLL_CYCLES = 20_000  # between returns to Python, where timeouts and Ctrl-C are noticed
 _FAULTS = {None: 0, "read": 1, "write": 2, "hang": 3}
 _EVENTS = {None: 0, "reset": 1, "bus_error": 2, "ctrl_c": 0}
+_MOST_CLOCKS = (1 << 63) - 1
 _LONGEST_ACCESS = 16  # in clocks, to a register
 # The twin of Access in host/sim/memory.hpp.
 _ACCESS = np.dtype(
@@ -56,23 +58,22 @@ class SimulatedDevice(Device):
         bytes_per_cycle: float | None = None,
     ) -> None:
         """Sets the memory model; with no arguments, to the one that all figures assume."""
-        for name, value, lowest, highest in (
-            ("latency", latency, 1, 100_000),
-            ("outstanding", outstanding, 1, 256),
-            ("stall_percent", stall_percent, 0, 99),
-            ("seed", seed, 0, 2**32 - 1),
-            ("bytes_per_cycle", 1 if bytes_per_cycle is None else bytes_per_cycle, 0.01, 1024),
-        ):
-            if not lowest <= value <= highest:
-                raise ValueError(f"{name} must be from {lowest} to {highest}, not {value}")
-        cap = bytes_per_cycle or 0
-        self._simulation.call("set_memory", latency, outstanding, stall_percent, seed, cap)
+        if bytes_per_cycle is not None and not 0.01 <= bytes_per_cycle <= 1024:
+            raise ValueError(f"bytes_per_cycle must be from 0.01 to 1024, not {bytes_per_cycle}")
+        self._simulation.call(
+            "set_memory",
+            _count(latency, "latency", 1, 100_000),
+            _count(outstanding, "outstanding", 1, 256),
+            _count(stall_percent, "stall_percent", 0, 99),
+            _count(seed, "seed", 0, 2**32 - 1),
+            bytes_per_cycle or 0,
+        )
 
     def inject_fault(self, kind: Literal["read", "write", "hang"] | None, skip: int = 0) -> None:
         """Fails one burst with SLVERR after `skip` good ones, or hangs the bus until None."""
         if kind not in _FAULTS:
             raise ValueError(f"the faults are 'read', 'write', 'hang' and None, not {kind!r}")
-        self._simulation.call("inject", _FAULTS[kind], skip)
+        self._simulation.call("inject", _FAULTS[kind], _count(skip, "skip", 0, 2**32 - 1))
 
     def schedule(self, event: Event | None, after: int = 0) -> None:
         """Makes the event happen once, `after` that many clocks, in place of any that is due.
@@ -84,8 +85,7 @@ class SimulatedDevice(Device):
             raise ValueError(
                 f"the events are 'reset', 'bus_error', 'ctrl_c' and None, not {event!r}"
             )
-        if not 0 <= after < 1 << 63:
-            raise ValueError(f"after must be a number of clocks from now, not {after}")
+        after = _count(after, "after", 0, _MOST_CLOCKS)
         self._simulation.call("schedule", _EVENTS[event], after)
         self._ctrl_c_cycle = self.cycle + after if event == "ctrl_c" else None
 
@@ -125,6 +125,7 @@ class SimulatedDevice(Device):
     @timed(SIMULATING)
     def wait(self, cycles: int, *, until_interrupt: bool = False) -> None:
         """Lets clocks pass, which otherwise they do only during register accesses."""
+        cycles = _count(cycles, "cycles", 0, _MOST_CLOCKS)
         self._simulation.call("wait", self._uninterrupted(cycles), until_interrupt)
 
     def read(self, offset: int) -> int:
@@ -207,6 +208,13 @@ class _Registers:
 
     def view(self, dtype: DTypeLike) -> "_Registers":
         return self
+
+
+def _count(value: Any, name: str, low: int, high: int) -> int:
+    """C would take a negative one for a huge one."""
+    if not (isinstance(value, numbers.Integral) and low <= int(value) <= high):
+        raise ValueError(f"{name} must be a whole number from {low} to {high:,}, not {value}")
+    return int(value)
 
 
 def _priced(block: Allocation) -> Allocation:

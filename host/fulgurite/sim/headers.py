@@ -1,5 +1,6 @@
 """The C++ headers behind a build."""
 
+import itertools
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from .._util import paths
 
 INCLUDES = ["-I", str(paths.HLS), "-I", str(paths.SIM)]
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<](.+?)[">]', re.MULTILINE)
 
 
 def included_files(headers: Iterable[Path]) -> list[Path]:
@@ -17,7 +19,8 @@ def included_files(headers: Iterable[Path]) -> list[Path]:
         header = waiting.pop().resolve()
         if header not in found:
             found.add(header)
-            for name in re.findall(r'^#include "(.+)"', header.read_text(), re.MULTILINE):
-                beside = header.parent / name
-                waiting.append(beside if beside.exists() else paths.HLS / name)
+            for name in _INCLUDE.findall(header.read_text("utf-8-sig", errors="replace")):
+                places = (folder / name for folder in (header.parent, paths.HLS, paths.SIM))
+                # What is in none of them is the compiler's own, or for the compiler to miss.
+                waiting += itertools.islice(filter(Path.is_file, places), 1)
     return sorted(found)

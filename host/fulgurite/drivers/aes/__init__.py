@@ -4,7 +4,7 @@ from typing import Any
 
 from ..runner import Runner
 from .gcm import GcmCipher
-from .keys import AesKey, XtsKey, XtsSlots
+from .keys import AesKey, XtsKey
 from .modes import CtrCipher, EcbCipher, XexCipher, XtsCipher, single_round
 
 __all__ = [
@@ -15,7 +15,6 @@ __all__ = [
     "XexCipher",
     "XtsCipher",
     "XtsKey",
-    "XtsSlots",
 ]
 
 

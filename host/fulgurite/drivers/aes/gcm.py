@@ -32,7 +32,7 @@ class GcmCipher(Holdable):
                 "this overlay was built without GCM: load `crypto`, or build it with aes_gcm=1"
             )
         super().__init__(runner, key)
-        self._runner, self._key, self._check_first = runner, key, check_first
+        self._check_first = check_first
 
     def encrypt(
         self, nonce: Any, data: Any, associated_data: Any = None, *, out: Any = None

@@ -1,10 +1,8 @@
 """Checked keys. They never show their bytes, and go to the overlay through its slots alone."""
 
 import hmac
-from dataclasses import dataclass
 from typing import Any
 
-from ...layouts.aes import Xts
 from ...layouts.platform import KeyKind
 from ..buffers import flat
 from ..call import Call
@@ -25,25 +23,6 @@ class AesKey(Key):
         return call.load(self)[0]
 
 
-@dataclass(frozen=True)
-class XtsSlots:
-    """An XTS key that is on chip, until its call ends."""
-
-    data: int
-    tweak: int
-
-    def command(self, *, decrypt: bool, tweak: int, tweak_step: int = 1, **transfer: int) -> Xts:
-        """A transfer whose row r is the XTS unit numbered `tweak + r * tweak_step`."""
-        return Xts(
-            decrypt=decrypt,
-            key_slot=self.data,
-            tweak_slot=self.tweak,
-            tweak=tweak,
-            tweak_step=tweak_step,
-            **transfer,
-        )
-
-
 class XtsKey(Key):
     """The data key, then the tweak key."""
 
@@ -59,6 +38,3 @@ class XtsKey(Key):
         """Equal halves weaken XTS. They still decrypt, so that old data can be read."""
         if self.halves_equal:
             raise ValueError("the two halves of an XTS key must differ to encrypt")
-
-    def load(self, call: Call) -> XtsSlots:
-        return XtsSlots(*call.load(self))

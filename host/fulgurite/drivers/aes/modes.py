@@ -6,7 +6,7 @@ from typing import Any
 from ...layouts.aes import Ctr, Ecb, Round, Xex, Xts
 from ...layouts.base import Command
 from ..buffers import sixteen_bytes, size_of
-from ..keys import Holdable, Key
+from ..keys import Holdable
 from ..runner import Runner
 from ..transform import streamed, transform
 from .jobs import Blocks, Units
@@ -14,13 +14,7 @@ from .keys import XtsKey
 from .sectors import BLOCK_BYTES, CONSECUTIVE, checked_sector, checked_sector_size, tweak_step
 
 
-class _Cipher(Holdable):
-    def __init__(self, runner: Runner, key: Key) -> None:
-        super().__init__(runner, key)
-        self._runner, self._key = runner, key
-
-
-class EcbCipher(_Cipher):
+class EcbCipher(Holdable):
     """Equal blocks give equal ciphertext: a building block, not a way to hide data."""
 
     def encrypt(self, data: Any, *, out: Any = None) -> Any:
@@ -37,7 +31,7 @@ class EcbCipher(_Cipher):
         return transform(self._runner, data, out, job)
 
 
-class CtrCipher(_Cipher):
+class CtrCipher(Holdable):
     """`counter` is the first counter block, big-endian. Never use a value twice under one key."""
 
     def encrypt(self, data: Any, counter: Any, *, out: Any = None) -> Any:
@@ -54,7 +48,7 @@ class CtrCipher(_Cipher):
         return self.encrypt(data, counter, out=out)
 
 
-class _TweakedCipher(_Cipher):
+class _TweakedCipher(Holdable):
     """The data is one unit, or with a `sector_size`, units numbered upwards from `sector`."""
 
     _KIND: type[Command]
@@ -106,7 +100,8 @@ class _TweakedCipher(_Cipher):
         """Encrypts data that comes in chunks, of whole sectors but for the last, and yields parts.
 
         The overlay works on one part while the next is read and the one before is used. The key
-        is held until the generator ends or is closed.
+        is held until the generator ends or is closed. The last chunk needs 16 bytes or more, so
+        join a shorter end to the chunk before.
         """
         if self._weak_key:
             self._weak_key.check_can_encrypt()
@@ -133,11 +128,13 @@ class _TweakedCipher(_Cipher):
         def jobs() -> Iterator[tuple[Any, Units]]:
             done = 0
             for chunk in chunks:
+                if not (size := size_of(chunk, "each chunk")):
+                    continue
                 if done % sector_size:
                     raise ValueError(
                         f"only the last chunk may end within a sector of {sector_size}"
                     )
-                size, sector = size_of(chunk, "each chunk"), first + done // sector_size
+                sector = first + done // sector_size
                 yield (
                     chunk,
                     Units(size, sector, sector_size, numbering, self._KIND, self._key, decrypt),

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...errors import InvalidTag
-from ..buffers import flat
+from ..buffers import flat, in_lines
 from ..memory import DeviceBuffer
-from .sectors import BLOCK_BYTES
 
 TAG_BYTES = 16
 # With its header, tag and padding, a packet must fit one row of a transfer.
@@ -15,10 +14,6 @@ MAX_PACKET_BYTES = (64 << 20) - 128
 RIGHT = (1).to_bytes(TAG_BYTES, "little")  # the verdict that replaces a good tag
 
 _HEADER = struct.Struct("<III4x")
-
-
-def _in_lines(size: int) -> int:
-    return size + -size % BLOCK_BYTES
 
 
 class Packet:
@@ -41,8 +36,8 @@ class Packet:
                 f"a packet has at most {MAX_PACKET_BYTES:,} bytes with its nonce and associated "
                 f"data, not {total:,}: split it, and give each part a nonce of its own"
             )
-        self.text_at = _HEADER.size + _in_lines(len(self.nonce)) + _in_lines(len(self.associated))
-        self.tag_at = self.text_at + _in_lines(len(self.text))
+        self.text_at = _HEADER.size + in_lines(len(self.nonce)) + in_lines(len(self.associated))
+        self.tag_at = self.text_at + in_lines(len(self.text))
         self.size = self.tag_at + TAG_BYTES
 
     @property
@@ -64,7 +59,7 @@ class Packet:
         header = _HEADER.pack(len(self.nonce), len(self.associated), len(self.text))
         buffer.write(header + self.nonce, at)
         if self.associated:
-            buffer.write(self.associated, at + _HEADER.size + _in_lines(len(self.nonce)))
+            buffer.write(self.associated, at + _HEADER.size + in_lines(len(self.nonce)))
 
     def write(self, buffer: DeviceBuffer, at: int) -> None:
         self.write_head(buffer, at)

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...design.engines.ntt import Size
 from ...layouts.ntt import Coding
+from ..checks import unmasked
 from ..ntt.message import BYTE_AT, GUARD_BITS, LIMIT_BITS, POINT_BITS, Digits, Format
 from ..ntt.operands import Residues
 from .noise import Slots, check_scale
@@ -107,9 +108,7 @@ class Encoder:
         return np.where(self._conjugated, slots.conj(), slots)
 
     def _checked(self, values: ArrayLike) -> NDArray[Any]:
-        if isinstance(values, np.ma.MaskedArray) and values.mask.any():
-            raise ValueError("some values are masked; values.filled(0) replaces them")
-        array = np.asarray(values)
+        array = values if type(values) is np.ndarray else unmasked(values, "the row")
         if array.dtype == object and all(isinstance(item, numbers.Number) for item in array.flat):
             try:
                 array = array.astype(np.complex128)  # integers beyond 64 bits, or fractions

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..checks import integer, integer_within
+from ..checks import integer, integer_within, one_of, unmasked
 
 WEIGHT_BITS = (4, 8, 16)
+ACTIVATION_BITS = (8, 16)
 MAX_TERMS = 65_536
 MAX_BIAS = 1 << 46
 MAX_SHIFT = 63
@@ -40,9 +41,9 @@ def at_least(value: Any, name: str, low: int) -> int:
 
 
 def weight_bits(value: Any) -> int:
-    if value not in WEIGHT_BITS:
-        raise ValueError(f"weight_bits must be 4, 8 or 16, not {value!r}")
-    return int(value)
+    if type(value) is int and value in WEIGHT_BITS:
+        return value
+    return one_of(value, "weight_bits", WEIGHT_BITS)
 
 
 def shape(value: Sequence[int], name: str, axes: Sequence[str]) -> tuple[int, ...]:
@@ -65,7 +66,7 @@ def filter_shape(value: Sequence[int]) -> tuple[int, ...]:
 
 
 def tensor(value: ArrayLike, name: str) -> NDArray[np.int16]:
-    array = np.asarray(value)
+    array = value if type(value) is np.ndarray else unmasked(value, name)
     if array.dtype.kind != "i" or array.dtype.itemsize != 2:
         raise TypeError(f"{name} must be int16, not {array.dtype}")
     if array.ndim != 3 or not array.size:
@@ -74,7 +75,7 @@ def tensor(value: ArrayLike, name: str) -> NDArray[np.int16]:
 
 
 def integers(value: ArrayLike, name: str, low: int, high: int) -> "NDArray[np.integer[Any]]":
-    array = np.asarray(value)
+    array = value if type(value) is np.ndarray else unmasked(value, name)
     too_long = array.dtype == object and all(isinstance(item, int) for item in array.flat)
     if array.dtype.kind not in "iu" and not too_long:
         raise TypeError(f"{name} must hold integers, not {array.dtype}")

@@ -16,7 +16,8 @@ SECTOR_BYTES = SECTOR_ROWS * ROW_BYTES
 _AES_ROUNDS = {32: 10, 64: 14}  # by the bytes of an XTS key
 _TRANSFER_CLOCKS = 70  # beside its data: mostly the memory's latency
 _KEY_CLOCKS = 40
-_SIZES = operator.itemgetter("conv_pixels", "scratchpad_kib", "conv_weight_kib", "bus_bits")
+PLANNED_FOR = "conv_pixels", "scratchpad_kib", "conv_weight_kib", "bus_bits"
+_SIZES = operator.itemgetter(*PLANNED_FOR)
 
 
 class Chip(NamedTuple):

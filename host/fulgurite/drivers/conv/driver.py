@@ -5,7 +5,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ...design.engines.conv import LANES, TILES
-from ..checks import integer_within
+from ..checks import integer_within, one_of
 from ..runner import Runner
 from . import checks
 from .chip import Chip
@@ -47,8 +47,7 @@ class ConvDriver:
         A network's 8-bit activations have the peak of 4-bit weights.
         """
         bits = checks.weight_bits(weight_bits)
-        if activation_bits not in (8, 16):
-            raise ValueError(f"activation_bits must be 8 or 16, not {activation_bits!r}")
+        activation_bits = one_of(activation_bits, "activation_bits", checks.ACTIVATION_BITS)
         filters = LANES * TILES * 16 // (bits if activation_bits == 16 else 4)
         chip = Chip.of(self._runner.parameters, None)
         return chip.pixels * chip.blocks * LANES * filters

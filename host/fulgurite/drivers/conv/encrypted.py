@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...errors import InvalidTag
 from ..aes.sectors import TWEAKS
 from ..buffers import Bytes, as_bytes
-from ..checks import integer_within
+from ..checks import integer_within, unmasked
 from . import checks
 from .chip import SECTOR_BYTES, WORD_BYTES
 from .cipher import HostKey, fresh_sector
@@ -110,7 +110,7 @@ class EncryptedFilters(_Sectors):
     ) -> "EncryptedFilters":
         """Packs and encrypts on the host. The arguments mean what they do to `conv2d`."""
         bits, groups = checks.weight_bits(weight_bits), checks.at_least(groups, "groups", 1)
-        weights = np.asarray(w)
+        weights = unmasked(w, "w")
         kernel = Kernel(weights.shape, bits, groups, stored=True)
         kernel.check()
         plain = pack(kernel.numbers(weights, bias, shift), kernel.stored_layout())

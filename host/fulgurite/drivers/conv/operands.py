@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.ma import MaskedArray
 from numpy.typing import ArrayLike
 
 from ..buffers import Bytes
+from ..checks import unmasked
 from ..memory import DeviceBuffer
 from ..runner import Runner
 from . import checks
@@ -146,7 +148,7 @@ def weights_operand(
 ) -> Weights:
     groups = checks.at_least(groups, "groups", 1)
     if not isinstance(w, EncryptedFilters):
-        array = np.asarray(w)
+        array = w if type(w) is np.ndarray else unmasked(w, "w")
         kernel = Kernel(array.shape, checks.weight_bits(weight_bits), groups, False)
         return PlainWeights(kernel, (array, bias, shift), key)
     weights = EncryptedWeights(w, _needed(key, "w"))
@@ -172,8 +174,8 @@ def _mark(numbers: Any, may_copy: bool) -> Hashable:
     """Equal only for equal numbers. Secret ones and many leave a digest, and no copy."""
     if numbers is None or type(numbers) is int:
         return numbers
-    array = np.asarray(numbers, order="C")
-    if array.dtype.kind not in "iu":
+    array = np.asanyarray(numbers, order="C")
+    if array.dtype.kind not in "iu" or isinstance(array, MaskedArray):
         return object()  # like nothing else, so it will be checked
     if may_copy and array.nbytes <= _MOST_COPIED_BYTES:
         return array.dtype, array.shape, _Copy(array.tobytes())

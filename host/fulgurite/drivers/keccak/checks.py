@@ -1,19 +1,10 @@
 """Checks of the arguments that several modes share."""
 
-from collections.abc import Collection
 from typing import Any
 
 from ..checks import integer
 
 MAX_OUTPUT_BYTES = 16 << 30
-
-
-def one_of(value: Any, name: str, allowed: Collection[int]) -> int:
-    number = integer(value, name)
-    if number not in allowed:
-        *others, last = allowed
-        raise ValueError(f"{name} must be {', '.join(map(str, others))} or {last}, not {number}")
-    return number
 
 
 def output_length(value: Any) -> int:

@@ -9,15 +9,14 @@ from ...errors import HardwareError, InvalidTag
 from ...layouts.base import Command
 from ...layouts.keccak import Crypt, Mode, Open, OpenMasked, Seal, Unmask
 from ...layouts.platform import KeyKind
-from ..buffers import apart_from, as_bytes, checked_output, flat, sixteen_bytes, snapshot
+from ..buffers import apart_from, as_bytes, checked_output, flat, in_lines, sixteen_bytes, snapshot
 from ..call import Call
-from ..checks import check_nonces_differ, integer_within
+from ..checks import check_nonces_differ, integer_within, one_of
 from ..keys import Holdable, Key
-from ..runner import Runner
-from . import checks, steps
+from . import steps
 from .jobs import Job, address_of, run_jobs
 from .sponges import FULL_ROUNDS
-from .steps import MAX_TRANSFER_BYTES, Value, in_lines
+from .steps import MAX_TRANSFER_BYTES, Value
 
 TAG_BYTES = 16
 MAX_MESSAGE_BYTES = MAX_TRANSFER_BYTES - TAG_BYTES  # plaintext and associated data together
@@ -38,7 +37,7 @@ class KeccakKey(Key):
     def sponge(
         cls, key: Any, mode: Mode, rate: Any, rounds: Any, allow_insecure: bool = False
     ) -> "KeccakKey":
-        rate, full = checks.one_of(rate, "rate", RATES), FULL_ROUNDS[400]
+        rate, full = one_of(rate, "rate", RATES), FULL_ROUNDS[400]
         rounds = integer_within(rounds, "rounds", 1, full)
         if rounds < full and not allow_insecure:
             raise ValueError(
@@ -94,9 +93,7 @@ def _told(error: HardwareError) -> Exception:
 
 
 class _Cipher(Holdable):
-    def __init__(self, runner: Runner, key: KeccakKey) -> None:
-        super().__init__(runner, key)
-        self._runner, self._key = runner, key
+    _key: KeccakKey
 
     def _one(self, kind: type[Command], nonce: Any, data: Any, associated: Any, out: Any) -> Any:
         associated = b"" if associated is None else associated

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ...commands import CommandList, variable
-from ..buffers import Bytes, is_dma_buffer
+from ..buffers import Bytes, in_lines, is_dma_buffer
 from ..call import MAX_COMMANDS, Call
 from ..memory import DeviceBuffer
 from ..plan import Plan
 from ..runner import Runner
 from . import windows
-from .steps import Step, Value, in_lines
+from .steps import Step, Value
 
 _MOST_JOBS = MAX_COMMANDS // 4  # of two commands, with room for the windows' copies
 _MOST_PLANNED_JOBS = 4096  # the variables of more would take tens of megabytes to keep

@@ -9,7 +9,7 @@ from pynq.buffer import PynqBuffer
 from ...errors import InvalidTag
 from ...layouts.keccak import Kmac
 from ...layouts.platform import KeyKind
-from ..buffers import Bytes, as_bytes, checked_output, flat, snapshot
+from ..buffers import LINE_BYTES, Bytes, as_bytes, checked_output, flat, in_lines, snapshot
 from ..call import Call
 from ..checks import integer_within
 from ..keys import Holdable, Key
@@ -17,9 +17,9 @@ from ..runner import Runner
 from . import steps
 from .encodings import customised, left_encode, right_encode
 from .jobs import Job, run_jobs
-from .steps import MAX_TRANSFER_BYTES, Value, in_lines
+from .steps import MAX_TRANSFER_BYTES, Value
 
-_LINE_BYTES, _SLOT_BYTES = 16, 32
+_SLOT_BYTES = 32
 SAFE_KEY_BYTES, MAX_KEY_BYTES = 16, 2 * _SLOT_BYTES
 MAX_CUSTOM_BYTES = 64 << 10
 _SHORTEST_TAG_BYTES = 4  # SP 800-185, section 8.4.2
@@ -42,8 +42,8 @@ class KmacKey(Key):
                 f"{MAX_KEY_BYTES} random bytes, or pass allow_insecure=True"
             )
         # The second slot takes the key's last 17 to 32 bytes.
-        self.second_line = max(in_lines(self.size) - _SLOT_BYTES, 0) // _LINE_BYTES
-        cut = self.second_line * _LINE_BYTES
+        self.second_line = max(in_lines(self.size) - _SLOT_BYTES, 0) // LINE_BYTES
+        cut = self.second_line * LINE_BYTES
         parts = (secret[:cut], secret[cut:]) if cut else (secret,)
         super().__init__(KeyKind.KMAC, *(part.ljust(_SLOT_BYTES, b"\0") for part in parts))
 
@@ -74,7 +74,6 @@ class Mac(Holdable):
         self, runner: Runner, key: KmacKey, length: Any, bits: Any, custom: Any, xof: bool
     ) -> None:
         super().__init__(runner, key)
-        self._runner, self._key = runner, key
         self._size = integer_within(length, "length", 0, MAX_TRANSFER_BYTES)
         if (size := len(flat(custom, "custom"))) > MAX_CUSTOM_BYTES:
             raise ValueError(f"custom has at most {MAX_CUSTOM_BYTES:,} bytes, not {size:,}")

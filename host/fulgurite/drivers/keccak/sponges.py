@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...layouts.keccak import Sponge
-from ..checks import integer, integer_within
-from . import checks
+from ..checks import integer, integer_within, one_of
 from .steps import Value
 
 FULL_ROUNDS = {400: 20, 1600: 24}
@@ -24,15 +23,15 @@ class Shape(NamedTuple):
 
     @classmethod
     def sha3(cls, bits: Any) -> "Shape":
-        return cls(1600, 200 - checks.one_of(bits, "bits", SHA3_BITS) // 4, 24, 0x06)
+        return cls(1600, 200 - one_of(bits, "bits", SHA3_BITS) // 4, 24, 0x06)
 
     @classmethod
     def shake(cls, bits: Any) -> "Shape":
-        return cls(1600, 200 - checks.one_of(bits, "bits", SHAKE_BITS) // 4, 24, 0x1F)
+        return cls(1600, 200 - one_of(bits, "bits", SHAKE_BITS) // 4, 24, 0x1F)
 
     @classmethod
     def plain(cls, width: Any, rate: Any, rounds: Any, suffix: Any) -> "Shape":
-        width, rate = checks.one_of(width, "width", FULL_ROUNDS), integer(rate, "rate")
+        width, rate = one_of(width, "width", FULL_ROUNDS), integer(rate, "rate")
         if rate not in range(8, width, 8):
             raise ValueError(f"rate must be a multiple of 8 bits from 8 to {width - 8}, not {rate}")
         suffix = integer_within(suffix, "suffix", 1, _LARGEST_SUFFIX)

@@ -10,7 +10,6 @@ from ..plan import Plan
 from ..runner import Runner
 
 MAX_TRANSFER_BYTES = (1 << 26) - 1
-_LINE_BYTES = 16
 
 Value = Callable[[str], int]  # by name: a number, or a variable that stands for it
 
@@ -20,10 +19,6 @@ class Step(Protocol):
 
     def commands(self, value: Value, local: bool) -> Iterable[Command]:
         """With `local`, the addresses are the scratchpad's."""
-
-
-def in_lines(size: int) -> int:
-    return size + -size % _LINE_BYTES
 
 
 def start(call: Call, runner: Runner, step: Step, values: Mapping[str, int]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...design.engines.ntt import Size
-from ..checks import integer
+from ..checks import integer, unmasked
 from ..runner import Runner
 from . import kem, schedules
 from .job import Job, Schedule
@@ -138,7 +138,7 @@ class NttDriver:
         return results
 
     def _checked(self, name: str, operand: ArrayLike, q: int) -> _Integers:
-        array = np.asarray(operand)
+        array = operand if type(operand) is np.ndarray else unmasked(operand, name)
         if array.dtype.kind not in "iu":
             raise TypeError(f"{name} must hold integers of at most 64 bits, not {array.dtype}")
         if not array.ndim:

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from ...design.engines.ntt import Size
 from ...layouts.ntt import Addend, Coding, Noise, Sweep
+from ..buffers import LINE_BYTES
 from .program import BUTTERFLIES, MESSAGE_HOLDER, MessageWord, Program, Result, transfer
 
 LIMIT_BITS = 53
 GUARD_BITS = 4  # after the point on chip
 POINT_BITS = GUARD_BITS + 4  # after the point in a transfer's int64, whose last four are spare
 BYTE_AT = 49  # where the chip puts a slot of one byte
-LINE_BYTES = 16
 SLOT_BYTES = {
     Coding.LOAD_COMPLEX: 16,
     Coding.LOAD_REAL: 8,

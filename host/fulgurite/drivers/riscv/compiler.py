@@ -4,11 +4,9 @@ import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from ..._util import paths
 from ..._util.cache import cached, fingerprint
-from ...design.netlist import package_folder
 from . import picolibc, placement, zig
 from .program import Program, open_elf
 
@@ -54,12 +52,9 @@ def _library() -> Path:
 
 def _align_arrays(object_file: Path) -> None:
     """Puts arrays of a block or more on words, as GCC does: the fast paths need that."""
-    package_folder("elftools")
-    from elftools.elf.elffile import ELFFile
-
+    elf = open_elf(object_file.read_bytes())
     with object_file.open("r+b") as file:
-        elf: Any = ELFFile(file)  # type: ignore[no-untyped-call,unused-ignore]
-        for index, section in enumerate(list(elf.iter_sections())):
+        for index, section in enumerate(elf.iter_sections()):
             is_data = section.name.startswith((".bss", ".data", ".rodata"))
             if is_data and section["sh_size"] >= 16 and section["sh_addralign"] < 4:
                 file.seek(elf["e_shoff"] + index * elf["e_shentsize"] + _ALIGNMENT_OFFSET)

@@ -72,7 +72,7 @@ class Core:
             now = self.idle(POLL_CYCLES, timeout)
             first = now if first is None else first
             if now - first >= cycles and not stopped:
-                self._write(riscv.CORE_CONTROL, riscv.CORE_CONTROL.pack(stop=1))
+                self._ask_to_stop()
                 stopped = True
 
     def idle(self, cycles: int, timeout: float) -> int:
@@ -98,7 +98,7 @@ class Core:
     def stop(self, timeout: float) -> None:
         """Also wipes a program that was loaded and never started."""
         self.unsent.clear()
-        self._write(riscv.CORE_CONTROL, riscv.CORE_CONTROL.pack(stop=1))
+        self._ask_to_stop()
         self.wait(timeout, cancellable=False)
 
     def ending(self) -> Ending:
@@ -114,6 +114,9 @@ class Core:
 
     def read(self, register: Register) -> int:
         return int(self._control.words[register.offset // 4])
+
+    def _ask_to_stop(self) -> None:
+        self._write(riscv.CORE_CONTROL, riscv.CORE_CONTROL.pack(stop=1))
 
     def _status(self, field: str) -> int:
         return riscv.CORE_STATUS.unpack(self.read(riscv.CORE_STATUS), field)

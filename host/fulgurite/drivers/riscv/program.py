@@ -103,6 +103,7 @@ class Program:
 
 
 def open_elf(elf: bytes) -> Any:
+    package_folder("elftools")
     from elftools.elf.elffile import ELFFile
 
     return ELFFile(io.BytesIO(elf))

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from typing import Any
 
-from matplotlib import pyplot
-
+from ..._util.extras import needed_for
 from .spans import Span, Transfers
+
+with needed_for("drawing a timeline", "demo"):
+    from matplotlib import pyplot
 
 _BUS = "data on the bus"
 

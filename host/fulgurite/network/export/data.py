@@ -14,19 +14,17 @@ from ...drivers.conv.chip import SECTOR_BYTES, Chip
 from ...drivers.conv.cipher import HostKey, fresh_sector
 from ...drivers.conv.graph import Graph as ChipGraph
 from ...drivers.conv.layers import Tensor
-from ...drivers.conv.script import Script, compile_script, layout_of
+from ...drivers.conv.script import BURST_BYTES, Script, compile_script, layout_of
 from ...drivers.conv.sectors import ceil_div, pieces
 from ...drivers.conv.traffic import TALLY_SECTOR
 from ..feeds import Counting
 from ..graph import Array, Graph, Shape
-from ..plan import Plan, Usual
-from ..scales import HEADROOM
+from ..plan import MOST_GROWTH, Plan, Usual
 from . import arrays
 
 MAGIC = b"fulgurite-net\0\0\0"
 FORMAT = 1  # FG_NETWORK_FORMAT
 
-_ALIGNMENT = 256  # the longest burst
 _SLOTS = {"data key": 0, "tweak key": 1}
 _COMMAND_WORDS = COMMAND_BYTES // 4
 _LARGEST_FLOAT = float(np.finfo(np.float32).max)
@@ -95,7 +93,7 @@ class _Writer:
         self._offsets, self._room_bytes = {}, 0
         for region, size in script.region_bytes.items():
             self._offsets[region] = self._room_bytes
-            self._room_bytes += ceil_div(size, _ALIGNMENT) * _ALIGNMENT
+            self._room_bytes += ceil_div(size, BURST_BYTES) * BURST_BYTES
 
     def input(self, counting: Counting, shape: Shape, usual: Usual) -> Fields:
         feed = counting.feed
@@ -103,7 +101,7 @@ class _Writer:
         tensor, grid = self._graph.inputs[at], usual.layers.scales.of[feed.map]
         values = arrays.of_input(feed, shape, grid, tensor, self._graph.layouts[tensor])
         low, high = feed.code.bounds if feed.code else (0, 0)
-        largest = HEADROOM * usual.largest[feed.at] * (1 + 1e-4) or _LARGEST_FLOAT
+        largest = MOST_GROWTH * usual.largest[feed.at] or _LARGEST_FLOAT
         return {
             "pieces": self._table(self._pieces(f"input {at}", tensor, values)),
             "direct": feed.is_direct,
@@ -150,7 +148,7 @@ class _Writer:
             key_check = self._append(check.tobytes())
         values = self._offsets | _SLOTS
         values |= {f"{region} tweak": number << 32 for region, number in self._numbers.items()}
-        values["constants"] = self._append(constants.tobytes(), _ALIGNMENT)
+        values["constants"] = self._append(constants.tobytes(), BURST_BYTES)
         values["constants tweak"] = first_sector + 1
 
         encoded = bytes(self._script.commands)

@@ -8,12 +8,12 @@ import numpy as np
 
 from ...commands import COMMAND_BYTES
 from ...design.overlays import Design
+from ...drivers.conv.chip import PLANNED_FOR
 from ...layouts.platform import FORMAT_VERSION
 from .data import FORMAT, Fields, Model
 
 OPENING = b"// Written by fulgurite.Network.export."
 
-_PLANNED = "conv_pixels", "scratchpad_kib", "conv_weight_kib", "bus_bits"
 _TYPES = {"float32": "float", "uint8": "uint8_t", "int8": "int8_t"}
 _PLAIN = frozenset(range(0x20, 0x7F)) - frozenset(b'"\\?')  # `?` would start a trigraph
 
@@ -43,7 +43,7 @@ def header(name: str, model: Model) -> bytes:
 
 def definition(name: str, model: Model, design: Design) -> bytes:
     lines = [f'#include "{name}.h"', "", "static const fg_network_parameter parameters[] = {"]
-    lines += [f"    {_value((each, design.parameters[each]))}," for each in _PLANNED]
+    lines += [f"    {_value((each, design.parameters[each]))}," for each in PLANNED_FOR]
     lines += ["};"]
     for kind, own in (("inputs", model.inputs), ("outputs", model.outputs)):
         lines += ["", f"static const fg_network_array {kind}[] = {{"]
@@ -57,7 +57,7 @@ def definition(name: str, model: Model, design: Design) -> bytes:
         "overlay": design.name,
         "board": design.board.name,
         "command_format": FORMAT_VERSION,
-        "parameter_count": len(_PLANNED),
+        "parameter_count": len(PLANNED_FOR),
         "input_count": len(model.inputs),
         "output_count": len(model.outputs),
     }
