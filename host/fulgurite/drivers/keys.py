@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Container
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from .._util.scopes import on_exit
 from ..layouts.platform import KeyKind
 from .control import Control
-
-if TYPE_CHECKING:
-    from .runner import Runner
 
 KEY_SLOTS = 4
 
@@ -17,7 +14,8 @@ _ALL = (1 << KEY_SLOTS) - 1
 _SLOTS_OF = [tuple(s for s in range(KEY_SLOTS) if mask >> s & 1) for mask in range(_ALL + 1)]
 _MASK_OF = {slots: mask for mask, slots in enumerate(_SLOTS_OF)}
 
-_Self = TypeVar("_Self", bound="Holdable")
+_Self = TypeVar("_Self", bound="Holdable[Any]")
+_Runner = TypeVar("_Runner", bound="_Keeper")
 
 
 class Key:
@@ -78,7 +76,11 @@ class KeySlots:
         self.resident.clear()
 
 
-def _releasing(runner: "Runner", key: Key) -> AbstractContextManager[None]:
+class _Keeper(Protocol):
+    def wipe_if_unheld(self, key: Key) -> None: ...
+
+
+def _releasing(runner: _Keeper, key: Key) -> AbstractContextManager[None]:
     released = False
 
     def release() -> None:
@@ -101,12 +103,12 @@ class _Exit:
         return releasing.__exit__
 
 
-class Holdable:
+class Holdable(Generic[_Runner]):
     """Within a `with` block its key stays on chip. Outside one, each call loads and wipes it."""
 
     __exit__ = _Exit()
 
-    def __init__(self, runner: "Runner", key: Key) -> None:
+    def __init__(self, runner: _Runner, key: Key) -> None:
         self._runner, self._key = runner, key
 
     def __enter__(self: _Self) -> _Self:

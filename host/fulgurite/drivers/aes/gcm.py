@@ -20,7 +20,7 @@ _WRONG = "is wrong for this key, nonce, associated data and ciphertext"
 _PARTS = ("head", "text", "tag")
 
 
-class GcmCipher(Holdable):
+class GcmCipher(Holdable[Runner]):
     """Authenticated encryption, as `cryptography`'s AESGCM. Never use a nonce twice under one key.
 
     A nonce has 12 bytes as a rule, but any length from 1 will do.

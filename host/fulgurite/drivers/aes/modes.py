@@ -14,7 +14,7 @@ from .keys import XtsKey
 from .sectors import BLOCK_BYTES, CONSECUTIVE, checked_sector, checked_sector_size, tweak_step
 
 
-class EcbCipher(Holdable):
+class EcbCipher(Holdable[Runner]):
     """Equal blocks give equal ciphertext: a building block, not a way to hide data."""
 
     def encrypt(self, data: Any, *, out: Any = None) -> Any:
@@ -31,7 +31,7 @@ class EcbCipher(Holdable):
         return transform(self._runner, data, out, job)
 
 
-class CtrCipher(Holdable):
+class CtrCipher(Holdable[Runner]):
     """`counter` is the first counter block, big-endian. Never use a value twice under one key."""
 
     def encrypt(self, data: Any, counter: Any, *, out: Any = None) -> Any:
@@ -48,7 +48,7 @@ class CtrCipher(Holdable):
         return self.encrypt(data, counter, out=out)
 
 
-class _TweakedCipher(Holdable):
+class _TweakedCipher(Holdable[Runner]):
     """The data is one unit, or with a `sector_size`, units numbered upwards from `sector`."""
 
     _KIND: type[Command]

@@ -179,4 +179,4 @@ def _mark(numbers: Any, may_copy: bool) -> Hashable:
         return object()  # like nothing else, so it will be checked
     if may_copy and array.nbytes <= _MOST_COPIED_BYTES:
         return array.dtype, array.shape, _Copy(array.tobytes())
-    return array.dtype, array.shape, hashlib.sha256(array).digest()  # type: ignore[arg-type]
+    return array.dtype, array.shape, hashlib.sha256(array).digest()

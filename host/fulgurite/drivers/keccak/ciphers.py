@@ -13,6 +13,7 @@ from ..buffers import apart_from, as_bytes, checked_output, flat, in_lines, sixt
 from ..call import Call
 from ..checks import check_nonces_differ, integer_within, one_of
 from ..keys import Holdable, Key
+from ..runner import Runner
 from . import steps
 from .jobs import Job, address_of, run_jobs
 from .sponges import FULL_ROUNDS
@@ -92,7 +93,7 @@ def _told(error: HardwareError) -> Exception:
     return InvalidTag("the tag is wrong for this key, nonce, associated data and ciphertext")
 
 
-class _Cipher(Holdable):
+class _Cipher(Holdable[Runner]):
     _key: KeccakKey
 
     def _one(self, kind: type[Command], nonce: Any, data: Any, associated: Any, out: Any) -> Any:

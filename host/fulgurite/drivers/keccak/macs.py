@@ -67,7 +67,7 @@ class _Authenticating(NamedTuple):
         )
 
 
-class Mac(Holdable):
+class Mac(Holdable[Runner]):
     """KMAC with one key, length and customisation. A message is one command."""
 
     def __init__(
