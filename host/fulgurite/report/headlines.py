@@ -10,12 +10,11 @@ from .._util.document import Block, Heading, markdown, table_of
 from ..benchmarks import APPLICATIONS
 from ..design.boards import DEFAULT_BOARD
 from ..design.engines import built_in
-from ..design.fit import TITLES
 from ..flows.gauge import LOWEST_MHZ
 from ..flows.yosys import LONGEST_CELL_DELAY_NS
 from ..tax import Curve
 from ..verify.benchmarks import benchmarks_of
-from . import board_estimate, peers, resources, tables
+from . import board_estimate, peers, tables
 from .plan import Values
 from .store import Report
 
@@ -75,16 +74,13 @@ def _blocks(report: Report) -> Iterator[Values]:
 
 
 def _logic(report: Report) -> Iterator[Values]:
-    """The largest overlay of the default board, the slowest part, and all that miss a target."""
-    overlays, checks = [*report["overlays"], *report["engines"]], report["gauges"]
-    on_default = [row for row in report["overlays"] if row["board"] == DEFAULT_BOARD]
-    for row in overlays:
-        if row["met"] is False or row in sorted(on_default, key=lambda row: row["lut"])[-1:]:
-            shown = [name for name in TITLES if name != "uram" or row[name]]
-            used = ", ".join(f"{row[name]:,g} {TITLES[name]}" for name in shown)
-            share = f"at most {max(resources.shares(row, row['board']).values()):.0%} of the board"
-            work = f"resources of {row.get('engine', row['overlay'])}"
-            yield row | {"work": work, "ours": used, "against": share}
+    """The part with the slowest clock, and all parts that miss a target."""
+    for row in report["engines"]:
+        if row["met"] is False:
+            used = f"{row['lut']:,} LUTs, {row['dsp']:,} DSPs"
+            cells = {"work": f"resources of {row['engine']}", "ours": used}
+            yield row | cells | {"against": f"target {tables.bounds_of(row)}"}
+    checks = report["gauges"]
     for row in checks:
         if not row["met"] or row is min(checks, key=lambda row: row["mhz"]):
             cells = {"work": f"clock check: {row['part']}", "ours": tables.clock_of(row)}
@@ -111,7 +107,10 @@ def page(report: Report) -> str:
         f"Nothing here comes from a board or from AMD's tools. {tables.tally(report)}",
         table_of(columns, _boards_joined(_speeds(report))),
     ]
-    parts = {"Size and clock": _logic, "Streaming blocks": _blocks, "Whole calls": _whole_calls}
+    if report["overlays"]:
+        sizes = table_of(tables.OVERLAY_COLUMNS, report["overlays"])
+        blocks += [Heading(2, "Resources"), tables.OVERLAYS, sizes]
+    parts = {"Engines alone": _logic, "Streaming blocks": _blocks, "Whole calls": _whole_calls}
     for title, rows_of in parts.items():
         if (table := table_of(columns, rows_of(report))).rows:
             blocks += [Heading(2, title), table]

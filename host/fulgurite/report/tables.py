@@ -41,6 +41,11 @@ A 128-bit bus at full rate in both directions needs 4.8 GB/s at an assumed 150 M
 Ultra96-V2's DRAM peak of 4.3 (32 bits at 1,066 MT/s). A 64-bit bus at 100 MHz needs 1.6 GB/s of the
 PYNQ-Z2's 2.1 (16 bits at 1,050 MT/s)."""
 
+OVERLAYS = f"""\
+Source: Yosys on Bambu's RTL, flattened, for the board's family. An overlay may take
+{LARGEST_SHARE:.0%} of each resource. The longest cell delay is for the 7-series and leaves out
+routing; it may be {LONGEST_CELL_DELAY_NS} ns."""
+
 _APPLICATIONS = "Source: native, as above; rows that name the host add its measured time."
 
 _WORTH = """\
@@ -77,7 +82,7 @@ def _used(name: str, row: Values) -> str:
     return f"{_number(row[name])} ({resources.shares(row, row['board'])[name]:.0%})"
 
 
-def _bounds(row: Values) -> str:
+def bounds_of(row: Values) -> str:
     bounds = [(row["lut_at_most"], "LUTs"), (row["dsp_at_most"], "DSPs")]
     return ", ".join(f"≤ {bound:,} {what}" for bound, what in bounds if bound)
 
@@ -94,6 +99,11 @@ _SPEED_COLUMNS: Columns = {
     "of it": lambda row: _share(efficiency.share_of_limit(row)),
     "cycles": lambda row: None if row["source"] == "host" else row["cycles"] or None,
     **_keys("peer", "run"),
+}
+OVERLAY_COLUMNS: Columns = {
+    **_keys("overlay", "board"),
+    **{title: partial(_used, name) for name, title in TITLES.items()},
+    "cell delay": "{0[cell_delay_ns]:.2f} ns".format,
 }
 
 
@@ -123,20 +133,7 @@ all. Throughput is divided by the whole overlay, and in the last column by the e
         },
         plots.shares_of_limits,
     ),
-    _Section(
-        "overlays",
-        "Overlays",
-        f"""\
-Source: Yosys on Bambu's RTL, flattened, for the board's family. An overlay may take
-{LARGEST_SHARE:.0%} of each resource. The longest cell delay is for the 7-series and leaves out
-routing; it may be {LONGEST_CELL_DELAY_NS} ns.""",
-        {
-            **_keys("overlay", "board"),
-            **{title: partial(_used, name) for name, title in TITLES.items()},
-            "cell delay": "{0[cell_delay_ns]:.2f} ns".format,
-        },
-        plots.shares_of_boards,
-    ),
+    _Section("overlays", "Overlays", OVERLAYS, OVERLAY_COLUMNS, plots.shares_of_boards),
     _Section(
         "engines",
         "Engines alone",
@@ -144,7 +141,7 @@ routing; it may be {LONGEST_CELL_DELAY_NS} ns.""",
         {
             **_keys("engine", "work", "board"),
             **resources.COLUMNS,
-            "target": _bounds,
+            "target": bounds_of,
             "peer": "peer",
         },
     ),
