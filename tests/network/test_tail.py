@@ -65,6 +65,42 @@ def test_an_image_may_depend_on_those_around_it_or_on_its_place(models, after, c
     assert np.allclose(found, models.oracle(model, images[:count])[0], atol=0.005)
 
 
+@pytest.mark.parametrize(
+    "after",
+    [
+        "s = Shape(c) n = Gather(s, zero) f = Cast <to = 1> (n) y = Div(c, f)",
+        "n = Size(c) f = Cast <to = 1> (n) g = Sqrt(f) y = Div(c, g)",
+        "p = Softmax(c) s = Shape(p) n = Gather(s, zero) f = Cast <to = 1> (n) y = Mul(p, f)",
+        "y = Slice(c, back, end)",
+        "p = Softmax(c) y = Slice(p, start, three)",
+    ],
+)
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_an_output_may_depend_on_the_length_of_the_batch(models, after, count):
+    constants = {"w": (4, 3, 1, 1), "zero": 0, "start": [0], "three": [3], "back": [-3]}
+    model = models.make(f"c = Conv(x, w) {after}", ["n", 3, 4, 5], constants | {"end": [2**62]})
+    images = models.images(5, 3, 4, 5)
+    found = Network.from_onnx(model, 16, images).emulate(images[:count])
+    [expected] = models.oracle(model, images[:count])
+    assert found.shape == expected.shape and np.allclose(found, expected, atol=0.005)
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        "s = Shape(c) h = Gather(s, two) f = Cast <to = 1> (h) d = Div(c, f)",
+        "s = Shape(c) d = Slice(c, origin, s)",
+        "d = Slice(c, start, end)",
+    ],
+)
+def test_the_batchs_other_sizes_keep_a_node_on_chip(models, between):
+    constants = {"w": (3, 3, 1, 1), "two": 2, "origin": [0] * 4, "start": [0], "end": [2**31 - 1]}
+    model = models.make(f"c = Conv(x, w) {between} y = Conv(d, w)", ["n", 3, 4, 5], constants)
+    images = models.images(3, 3, 4, 5)
+    found = Network.from_onnx(model, 16, images).emulate(images)
+    assert np.allclose(found, models.oracle(model, images)[0], atol=0.005)
+
+
 def test_a_fixed_batch_that_is_mixed_must_be_whole(ol, models):
     model, network = network_of(models, "y = Softmax <axis = 0> (c)", batch=2)
     images = models.images(3, 3, 4, 5)

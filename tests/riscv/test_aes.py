@@ -124,7 +124,7 @@ def test_published_vectors_of_xts_and_ctr(ol, library, effort):
 def test_the_benchmark_refuses_to_time_a_wrong_result(ol, monkeypatch, work):
     trials = [Trial(work, "FG_DMA", 128, 32)]
     assert len(time_calls(ol, trials)) == 1
-    monkeypatch.setattr("fulgurite.benchmarks.riscv._WORKS", ("", "decrypt", "encrypt"))
+    monkeypatch.setattr("fulgurite.benchmarks.riscv.WORKS", ("", "decrypt", "encrypt"))
     with pytest.raises(SimulationError, match="wrong result"):
         time_calls(ol, trials)
 

@@ -47,7 +47,7 @@ LAYOUTS = 20
 WORST, EVICTING = f"worst of {LAYOUTS} layouts", "buffers that evict each other"
 
 _SECTOR_BYTES = 512
-_WORKS = ("set-up", "encrypt", "decrypt", "CTR", "XTS", "SHA3-256", "Keccak-f[1600]")  # as in C
+WORKS = ("set-up", "encrypt", "decrypt", "CTR", "XTS", "SHA3-256", "Keccak-f[1600]")  # as in C
 _KEY_BYTES = 64
 
 
@@ -74,7 +74,7 @@ def _expected(trial: Trial, key: bytes, data: bytes) -> bytes | None:
 def time_calls(overlay: Overlay, trials: Sequence[Trial]) -> list[tuple[int, int]]:
     """The warm and the cold cycles of each. Those of ciphers and hashes have had right results."""
     rows = [
-        (_WORKS.index(work), COUPLINGS.index(coupling), bits // 8, size, 0, 0)
+        (WORKS.index(work), COUPLINGS.index(coupling), bits // 8, size, 0, 0)
         for work, coupling, bits, size in trials
     ]
     table, digests = np.array(rows, "<u4"), np.zeros((len(trials), 16), np.uint8)

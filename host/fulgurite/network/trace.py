@@ -16,6 +16,7 @@ from .elementwise import ELEMENTWISE
 from .feeds import Feed, absorbed, feed_for
 from .fusion import fused
 from .graph import Array, Batch, Graph, Node, Shape, UnsupportedModelError
+from .lengths import Lengths
 from .lowering import LOWERINGS, SPATIAL
 from .operators import REARRANGING, along_axis, evaluate, setting
 from .steps import Gather, Map, Maximum, Padding, Step, Weighted
@@ -138,6 +139,7 @@ class _Tracer:
     ) -> None:
         self._graph, self._shapes, self._build = graph, shapes, Builder(skipped)
         self._tail = Tail(batch, graph.outputs)
+        self._lengths = Lengths(dynamic=not graph.batch)
         self._values: dict[str, Any] = {**graph.constants, "": None}
         self._read = {*graph.outputs, *(name for node in graph.nodes for name in node.inputs)} - {
             ""
@@ -200,6 +202,7 @@ class _Tracer:
 
     def _results(self, node: Node, inputs: list[Any]) -> Sequence[Any]:
         if node.op == "Shape" and (shape := self._shape(inputs[0])) is not None:
+            self._lengths.measured(node, shape, self._tail.batch)
             return evaluate(node, [np.broadcast_to(0, shape)])
         if node.op == "Dropout" and len(inputs) > 2 and np.any(inputs[2]):
             raise ValueError(TRAINING_MODE)
@@ -208,6 +211,9 @@ class _Tracer:
         if not any(isinstance(value, (View, OnHost)) for value in inputs):
             return self._fold(node, inputs)
         cause = next((value.cause for value in inputs if isinstance(value, OnHost)), None)
+        if self._lengths.matters(node, inputs, self._shape(inputs[0])):
+            self._tail.joint = True
+            cause = cause or _fault(node, "it depends on the length of the batch")
         if cause is not None and node.op in CONVOLUTIONS and not self._decodes(inputs[1]):
             why = f"its input would come from the host, because of {cause}"
             if not inputs[0].samples:
@@ -234,6 +240,7 @@ class _Tracer:
         if self._folded > MAX_FOLDED_VALUES:
             raise ValueError(f"the constants before it have over {MAX_FOLDED_VALUES:,} values")
         results, quanta = evaluate(node, inputs), self._build.quanta
+        self._lengths.folded(node, inputs, results)
         for result in results:
             if not any(np.may_share_memory(result, each) for each in inputs[:1]):
                 self._folded += result.size
@@ -306,11 +313,10 @@ class _Tracer:
         ]
 
     def _shape(self, value: Any) -> Shape | None:
+        """Of a value that depends on the images, if it is known."""
         if isinstance(value, View):
             return self._tail.batch, *value.shape
-        if isinstance(value, OnHost):
-            return value.samples[0].shape if value.samples else None
-        return tuple(value.shape)
+        return value.samples[0].shape if isinstance(value, OnHost) and value.samples else None
 
 
 class _Probe(_Tracer):
