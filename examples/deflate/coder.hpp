@@ -99,7 +99,6 @@ class Coder {
   }
 
   // A distance's symbol is the place of its highest bit, and then the bit below that one.
-  // Only constants are reversed, as Bambu fails on a reversal of wires.
   void classify(Distance distance) {
     distance_ = distance;
     place_code_ = 0;

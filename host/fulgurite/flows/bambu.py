@@ -57,6 +57,26 @@ def portable(ir: str) -> str:
     return re.sub(r"^(target |source_filename|; ModuleID|!).*\n", "", ir, flags=re.MULTILINE)
 
 
+def _without_reversals(ir: str) -> str:
+    """LLVM makes one intrinsic of a reversal of bits, on which Bambu crashes."""
+
+    def bit_by_bit(call: re.Match[str]) -> str:
+        result, width, value = call[1], int(call[2]), call[3]
+        lines, so_far = [], "0"
+        for bit in range(width):
+            name = f"%reversal{result}.{bit}"
+            lines += [
+                f"{name}.down = lshr i{width} {value}, {bit}",
+                f"{name}.alone = and i{width} {name}.down, 1",
+                f"{name}.up = shl i{width} {name}.alone, {width - 1 - bit}",
+                f"{name} = or i{width} {so_far}, {name}.up",
+            ]
+            so_far = name
+        return "\n".join([*lines, f"%{result} = or i{width} {so_far}, 0"])
+
+    return re.sub(r"%(\d+) = call i(\d+) @llvm\.bitreverse\.\w+\(\w+ (%\d+)\)", bit_by_bit, ir)
+
+
 def _with_tables(verilog: str, folder: Path) -> str:
     """Puts each ROM's contents where the name of their file was, so that no tool must find it."""
 
@@ -86,7 +106,7 @@ def synthesise(module: Module, shape: Shape, flat: Flat) -> tuple[str, str]:
 
     Cached by the IR, so an edit that leaves the logic alone costs no synthesis.
     """
-    ir, ports = portable(flat.ir), _ports_xml(shape)
+    ir, ports = _without_reversals(portable(flat.ir)), _ports_xml(shape)
     key = fingerprint([ir, ports, *OPTIONS, version(BAMBU)])
 
     def run_bambu(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """The standard C library: picolibc, compiled once from the sources in its Python package."""
 
+import functools
 import importlib.metadata
 import os
 import re
@@ -53,6 +54,7 @@ def _listed(folder: Path) -> list[Path]:
     return [folder / name for name in re.findall(r"[\w-]+\.c\b", unconditional)]
 
 
+@functools.cache
 def _sources() -> list[Path]:
     listed = [path for folder in _FOLDERS for path in _listed(_root() / folder)]
     more = [_root() / name for name in _MORE]
