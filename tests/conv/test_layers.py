@@ -6,7 +6,19 @@ from random_layers import RandomLayers
 
 from fulgurite.drivers.conv.chip import Chip
 from fulgurite.drivers.conv.graph import Graph
-from fulgurite.drivers.conv.layers import Axis, Filters, Finish, Layer, Part, Pooling, Tensor
+from fulgurite.drivers.conv.layers import (
+    LEAST_FACTOR,
+    UNIT_GAIN,
+    Axis,
+    Combine,
+    Filters,
+    Finish,
+    Gains,
+    Layer,
+    Part,
+    Pooling,
+    Tensor,
+)
 from fulgurite.drivers.conv.program import Program
 from fulgurite.drivers.conv.script import layout_of
 from fulgurite.network.integers import run_layer
@@ -151,3 +163,14 @@ def test_a_slow_memory_changes_no_result(ol, seed):
         check(ol, layers, [source], outputs, noise(source, rng, 2), KEY, words=3072)
     finally:
         ol.device.set_memory()
+
+
+def test_a_product_of_saturated_sums_keeps_its_sign(ol):
+    source, result = Tensor(2, 2, 2), Tensor(2, 2, 2)
+    none, large = np.zeros(2, np.int64), np.full((2, 1, 1, 1), 32767, np.int16)
+    gains = Gains(none + UNIT_GAIN, np.array([LEAST_FACTOR, UNIT_GAIN]), none)
+    filters = Filters(large, none, none, 16, np.arange(2), gains)
+    part = Part(source.whole, Axis(range(2)), Axis(range(2)), filters)
+    finish = Finish(other=source.whole, combine=Combine.MULTIPLY)
+    images = np.tile(np.array([[-32768, -100], [100, 32767]], np.int16), (1, 2, 1, 1))
+    check(ol, [Layer("product", result.whole, (part,), finish)], [source], [result], images)

@@ -1,7 +1,6 @@
 import pytest
 
 from fulgurite import BuildError
-from fulgurite._util.cache import cache_root
 from fulgurite.cli import main
 from fulgurite.flows import bambu, gauge, programs, yosys
 from fulgurite.flows.elaborate import elaborate
@@ -20,12 +19,12 @@ def test_a_multiplier_takes_a_dsp_and_is_synthesised_once(needs, sample, monkeyp
 
 
 @pytest.mark.slow
-def test_a_reversal_of_bits_is_only_wires(needs, sample):
+def test_a_reversal_of_bits_is_only_wires(needs, sample, tmp_path):
     needs(*programs.FOR_VERILOG)
     loop = "for (int i = 0; i < 8; ++i) r = r << 1 | in.a.bit(i);"
     rtl = generate(sample(f"unsigned r = 0; {loop} y_ = r;"))
     (logic,) = rtl.logic
-    assert "bitreverse" in next(cache_root().glob("flat/*/flat.ll")).read_text()
+    assert "bitreverse" in next(tmp_path.glob("cache/flat/*/flat.ll")).read_text()
     commands = [f"cd {logic.name}", "tee -o y.txt eval -set P1 8'b11010000 -show P3"]
     assert (
         "16'0000000000001011" in (yosys.run_script(rtl, commands, "eval", {}) / "y.txt").read_text()

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fulgurite.drivers.conv.layers import (
+    LEAST_FACTOR,
     TABLE_ENTRIES,
     UNIT_GAIN,
     UNIT_OTHER_GAIN,
@@ -90,7 +91,7 @@ class RandomLayers:
         if finish.combine is Combine.MULTIPLY:
             for part in parts:
                 for gains in part.kernel.gains[:2] if part.kernel.gains else ():
-                    gains //= 4
+                    np.maximum(gains // 4, LEAST_FACTOR, out=gains)
         self.layers.append(Layer(f"{kind} {len(self.layers)}", result, parts, finish))
 
     def kernel(self, kind, source, result, window):

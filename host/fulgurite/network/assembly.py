@@ -9,6 +9,7 @@ import numpy as np
 from ..drivers.conv.checks import MAX_SHIFT
 from ..drivers.conv.graph import MOST_TAPS
 from ..drivers.conv.layers import (
+    LEAST_FACTOR,
     UNIT_GAIN,
     UNIT_OTHER_GAIN,
     Axis,
@@ -168,7 +169,8 @@ class Assembler:
         if shift.min() < 0:
             raise ValueError("its result is too small beside its terms")
         gain = factor * 2.0**shift * UNIT_GAIN
-        gains = gain, gain * slope, other / steps * UNIT_OTHER_GAIN / OTHER_COUNTS[self._bits]
+        negative = np.maximum(gain * slope, LEAST_FACTOR if step.multiplies else -np.inf)
+        gains = gain, negative, other / steps * UNIT_OTHER_GAIN / OTHER_COUNTS[self._bits]
         return shift.astype(np.int64), Gains(*(np.rint(each).astype(np.int64) for each in gains))
 
 

@@ -14,6 +14,7 @@ WORD_BITS = 64
 FRACTION_BITS = 7  # that a shifted sum keeps
 SHIFTED_BITS = 25
 GAIN_BITS, UNIT_GAIN = 18, 1 << 15
+LEAST_FACTOR = 1 - UNIT_GAIN
 OTHER_GAIN_BITS, UNIT_OTHER_GAIN = 25, 1 << 22
 TABLE_ENTRIES = {8: 2048, 16: 513}  # by the bits of a value
 MAX_ZOOM = 7
@@ -84,7 +85,11 @@ class Axis(NamedTuple):
 
 
 class Gains(NamedTuple):
-    """One of each for each filter. `gain` is not negative, and with MULTIPLY at most UNIT_GAIN."""
+    """One of each for each filter. `gain` is not negative.
+
+    With MULTIPLY, `gain` and `slope` are from LEAST_FACTOR to UNIT_GAIN, so that `Finish`'s u has
+    the 25 bits that a DSP block takes.
+    """
 
     gain: Integers
     slope: Integers  # takes the place of `gain` for a negative sum

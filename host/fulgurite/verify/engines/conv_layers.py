@@ -6,6 +6,7 @@ import numpy as np
 
 from ...drivers.conv.chip import Chip
 from ...drivers.conv.layers import (
+    LEAST_FACTOR,
     TABLE_ENTRIES,
     UNIT_GAIN,
     UNIT_OTHER_GAIN,
@@ -90,7 +91,7 @@ def _filters(dice: Dice, bits: int, count: int, depth: int, side: int) -> Filter
     half, numbers = 1 << weight_bits - 1, dice.secret_numbers
     gains = Gains(
         numbers(0, UNIT_GAIN, count),
-        numbers(-UNIT_GAIN, UNIT_GAIN, count),
+        numbers(LEAST_FACTOR, UNIT_GAIN, count),
         numbers(-UNIT_OTHER_GAIN, UNIT_OTHER_GAIN, count) >> 7 * (bits == 8),
     )
     return Filters(
