@@ -123,11 +123,14 @@ def _place_and_route(rtl: Rtl, netlist: Path, seed: int, route: bool) -> Gauge:
 
 
 def gauge(rtl: Rtl, *, route: bool = True) -> Gauge:
-    """The best of three seeds. It stops at the first that reaches the limit: a lower bound."""
+    """The best of three seeds. It stops at the first that reaches the limit: a lower bound.
+
+    Without `route` it gives the placer's estimate, for the first seed.
+    """
     NEXTPNR.require()
     netlist = run_script(rtl, _COMMANDS, "ECP5", {"gauge.v": _harness(rtl)}) / "netlist.json"
     tried = []
-    for seed in SEEDS:
+    for seed in SEEDS if route else SEEDS[:1]:
         tried.append(_place_and_route(rtl, netlist, seed, route))
         if tried[-1].mhz >= LOWEST_MHZ:
             break

@@ -52,9 +52,9 @@ def _tools(*more: Any) -> Values:
     return {"tools": programs.versions(programs.BAMBU, *more)}
 
 
-def _clock(design: Design, only: str | None) -> Values:
-    result = gauge.gauge(rtl.generate(design, only))
-    values = {"mhz": result.mhz, "seed": result.seed, "routed": True}
+def _clock(design: Design, only: str | None, route: bool) -> Values:
+    result = gauge.gauge(rtl.generate(design, only), route=route)
+    values = {"mhz": result.mhz, "seed": result.seed, "routed": route}
     return values | _tools(programs.YOSYS, programs.NEXTPNR)
 
 
@@ -132,18 +132,21 @@ def _footprints(engine: str, home: str) -> Iterator[Figure]:
             yield figure
 
 
-def _routed(name: str, title: str, design: Design, only: str | None) -> Figure:
+def _gauged(name: str, title: str, design: Design, only: str | None, route: bool = True) -> Figure:
     digest = cache(partial(rtl.digest, design, only, *yosys.TABLE_FILES, *gauge.RECIPE))
-    return Figure("gauges", name, {"part": title}, partial(_clock, design, only), digest)
+    return Figure("gauges", name, {"part": title}, partial(_clock, design, only, route), digest)
 
 
 def _clock_checks(homes: dict[str, str]) -> Iterator[Figure]:
     checks = [(homes[name], check) for name in homes for check in built_in()[name].clock_checks]
     for overlay, check in [*checks, ("vision", platform.CLOCK_CHECK)]:
-        sizes = {"conv_pixels": 9} if check is platform.CLOCK_CHECK else {}  # the most ports
+        sizes = {"conv_pixels": 4} if check is platform.CLOCK_CHECK else {}  # the most for 16 banks
         design = gauge.smallest(overlay, check, DEFAULT_BOARD, **sizes)
-        yield _routed(check.group, check.title, design, check.instance or check.group)
-    yield _routed("ckks30", "ckks30, whole", gauge.smallest_whole("ckks30"), None)
+        yield _gauged(check.group, check.title, design, check.instance or check.group)
+    wide = gauge.smallest("vision", platform.CLOCK_CHECK, conv_pixels=9)
+    title = "platform, with a wide array's 32 banks"  # their switch congests the device
+    yield _gauged("platform.wide", title, wide, platform.GROUP, route=False)
+    yield _gauged("ckks30", "ckks30, whole", gauge.smallest_whole("ckks30"), None)
 
 
 def figures() -> Iterator[Figure]:

@@ -163,7 +163,8 @@ unrolled cores chain their rounds; ours have a register after each.""",
 Source: nextpnr on an ECP5-85k of grade 8, each part at the smallest size that keeps its longest
 path. It must reach {LOWEST_MHZ} MHz with one of three fixed seeds; the first that does is shown.
 Keccak congests the device as a whole, so one core, with its longest path, stands for it. The
-whole overlay has each of its engines at that size, and so times the wires between them.""",
+platform of a wide array congests it too: its row is an estimate, and never counts as met. The whole
+overlay has each of its engines at that size, and so times the wires between them.""",
         {"part": "part", "clock": clock_of, "seed": "seed"},
         plots.clocks,
     ),
