@@ -13,7 +13,8 @@ from . import plan, store
 
 
 class Sample(NamedTuple):
-    design: Design  # whose first engine was measured, or a whole overlay
+    design: Design
+    engine: str | None  # the one that was measured, if not the whole overlay
     lut: int
 
 
@@ -21,7 +22,11 @@ class Sample(NamedTuple):
 def _all_samples() -> dict[str, Sample]:
     kept = store.stored()
     figures = (figure for figure in plan.figures() if figure.key in kept)
-    return {f.key: Sample(f.design, kept[f.key]["lut"]) for f in figures if f.design}
+    return {
+        figure.key: Sample(figure.design, figure.labels.get("engine"), kept[figure.key]["lut"])
+        for figure in figures
+        if figure.design
+    }
 
 
 def samples(section: str) -> list[Sample]:
@@ -41,7 +46,7 @@ def of_engines(design: Design, measured: Sequence[Sample]) -> dict[str, float]:
     """Each engine's own formula, scaled to agree with Yosys at the nearest measured size."""
     found = {name: cost.lut for name, cost in costs(design).items()}
     for name in found:
-        if known := [sample for sample in measured if sample.design.engines[0] == name]:
+        if known := [sample for sample in measured if sample.engine == name]:
             nearest = min(known, key=lambda sample: _distance(name, design, sample.design))
             found[name] *= nearest.lut / costs(nearest.design)[name].lut
     return found
@@ -51,7 +56,7 @@ def of_engines(design: Design, measured: Sequence[Sample]) -> dict[str, float]:
 def _of_the_platform() -> float:
     """What whole overlays take beyond their engines."""
     whole, parts = samples("overlays"), samples("engines")
-    return median(lut - sum(of_engines(design, parts).values()) for design, lut in whole)
+    return median(lut - sum(of_engines(design, parts).values()) for design, _, lut in whole)
 
 
 def estimate(design: Design) -> dict[str, float]:
