@@ -1,10 +1,8 @@
 import numpy as np
-import onnx
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
-from onnx.reference import ReferenceEvaluator
 from scipy.signal import correlate
 
 from fulgurite.drivers.conv import EncryptedFilters, EncryptedTensor, traffic
@@ -91,6 +89,9 @@ def test_any_window_on_any_kind_of_operand(ol, overlay, reference, samples, seed
 
 @pytest.mark.parametrize(("groups", "filters"), [(1, 5), (3, 21), (12, 12), (12, 24)])
 def test_groups_dilation_and_strides_are_those_of_onnx(ol, samples, groups, filters):
+    onnx = pytest.importorskip("onnx", reason="ONNX is not installed")  # as on 32-bit Arm
+    from onnx.reference import ReferenceEvaluator
+
     data = samples(groups)
     x, w = data.signed(7, 12, 13, 17).astype(np.int16), data.signed(4, filters, 12 // groups, 3, 2)
     window = {"strides": [4, 1], "dilations": [2, 3], "pads": [1, 2, 1, 2]}
