@@ -34,6 +34,8 @@ def one_of(value: Any, name: str, allowed: Collection[int]) -> int:
 
 def unmasked(value: Any, name: str) -> NDArray[Any]:
     """As `np.asarray`, which would take whatever lies under a mask for a real value."""
+    if type(value) is np.ndarray:
+        return value
     rows = isinstance(value, list | tuple) and value and isinstance(value[0], np.ndarray)
     if any(map(np.ma.is_masked, value if rows else [value])):
         raise ValueError(f"{name} has masked values; the array's `filled(0)` replaces them")

@@ -30,7 +30,7 @@ def batch_of(images: Any, graph: Graph, name: str) -> Batch:
 
 
 def _checked(images: Any, source: Input, name: str) -> Array:
-    array = images if type(images) is np.ndarray else unmasked(images, name)
+    array = unmasked(images, name)
     if source.dtype == "float32" and array.dtype.kind != "f":
         raise TypeError(f"{name} must be floats, scaled as the model expects, not {array.dtype}")
     if source.dtype != "float32" and array.dtype != source.dtype != array.dtype.name:
@@ -76,7 +76,7 @@ def extremes(array: Array) -> tuple[float, float]:
 
 
 def _copy(frame: Any) -> Array:
-    return np.array(frame if type(frame) is np.ndarray else unmasked(frame, "a frame"))
+    return np.array(unmasked(frame, "a frame"))
 
 
 def frame_of(frame: Any, graph: Graph) -> tuple[Batch, bool]:

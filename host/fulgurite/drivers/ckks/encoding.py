@@ -108,7 +108,7 @@ class Encoder:
         return np.where(self._conjugated, slots.conj(), slots)
 
     def _checked(self, values: ArrayLike) -> NDArray[Any]:
-        array = values if type(values) is np.ndarray else unmasked(values, "the row")
+        array = unmasked(values, "the row")
         if array.dtype == object and all(isinstance(item, numbers.Number) for item in array.flat):
             try:
                 array = array.astype(np.complex128)  # integers beyond 64 bits, or fractions

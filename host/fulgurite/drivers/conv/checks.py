@@ -66,7 +66,7 @@ def filter_shape(value: Sequence[int]) -> tuple[int, ...]:
 
 
 def tensor(value: ArrayLike, name: str) -> NDArray[np.int16]:
-    array = value if type(value) is np.ndarray else unmasked(value, name)
+    array = unmasked(value, name)
     if array.dtype.kind != "i" or array.dtype.itemsize != 2:
         raise TypeError(f"{name} must be int16, not {array.dtype}")
     if array.ndim != 3 or not array.size:
@@ -75,7 +75,7 @@ def tensor(value: ArrayLike, name: str) -> NDArray[np.int16]:
 
 
 def integers(value: ArrayLike, name: str, low: int, high: int) -> "NDArray[np.integer[Any]]":
-    array = value if type(value) is np.ndarray else unmasked(value, name)
+    array = unmasked(value, name)
     too_long = array.dtype == object and all(isinstance(item, int) for item in array.flat)
     if array.dtype.kind not in "iu" and not too_long:
         raise TypeError(f"{name} must hold integers, not {array.dtype}")

@@ -148,7 +148,7 @@ def weights_operand(
 ) -> Weights:
     groups = checks.at_least(groups, "groups", 1)
     if not isinstance(w, EncryptedFilters):
-        array = w if type(w) is np.ndarray else unmasked(w, "w")
+        array = unmasked(w, "w")
         kernel = Kernel(array.shape, checks.weight_bits(weight_bits), groups, False)
         return PlainWeights(kernel, (array, bias, shift), key)
     weights = EncryptedWeights(w, _needed(key, "w"))

@@ -138,7 +138,7 @@ class NttDriver:
         return results
 
     def _checked(self, name: str, operand: ArrayLike, q: int) -> _Integers:
-        array = operand if type(operand) is np.ndarray else unmasked(operand, name)
+        array = unmasked(operand, name)
         if array.dtype.kind not in "iu":
             raise TypeError(f"{name} must hold integers of at most 64 bits, not {array.dtype}")
         if not array.ndim:
